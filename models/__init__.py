@@ -1,0 +1,1 @@
+"""Networks, their input encodings and the model file."""

@@ -1,0 +1,1 @@
+"""From frames to events, and from sessions to models."""

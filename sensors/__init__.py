@@ -1,0 +1,1 @@
+"""Sources of depth frames: cameras, recordings and the virtual Kinect."""

@@ -1,0 +1,1 @@
+"""The virtual Kinect: rooms, bodies and motion rendered through a real lens model."""
