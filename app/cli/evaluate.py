@@ -1,0 +1,68 @@
+"""`kinesic evaluate`: how well a model does on labelled sessions."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from app.cli.common import (
+    DEFAULT_MODEL,
+    DataArgument,
+    JsonOption,
+    ModelOption,
+    PeopleOption,
+    parse_people,
+    print_json,
+    progress,
+    tell,
+)
+
+if TYPE_CHECKING:
+    from recognizer.evaluation.evaluate import Report
+
+MIX_UPS_SHOWN = 5
+
+
+def evaluate(
+    data: DataArgument,
+    model: ModelOption = DEFAULT_MODEL,
+    people: PeopleOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Score a model on labelled sessions."""
+    from recognizer.sessions.session import find_sessions
+
+    sessions = find_sessions(data, parse_people(people))  # before torch loads, so that mistakes show at once
+
+    from models.model_file import load_model
+    from recognizer.evaluation import evaluate as evaluation
+
+    loaded = load_model(model)
+    with progress("Evaluating") as on_progress:
+        report = evaluation.evaluate(sessions, loaded, on_progress)
+    if not report.guesses:
+        tell(f"No span has one of the model's labels ({', '.join(loaded.labels)}): only false events count.")
+    if json:
+        counts = {"sessions": len(sessions), "clips": len(report.guesses)}
+        print_json({"clip_accuracy": report.clip_accuracy, "events": asdict(report.events), **counts})
+    else:
+        print(_describe(report))
+
+
+def _describe(report: "Report") -> str:
+    events, accuracy = report.events, report.clip_accuracy
+    delay = "-" if events.median_delay is None else f"{events.median_delay:+.2f} s from the labelled end"
+    rows = {
+        "Sessions": f"{len(report.outcomes)}, {events.minutes:.1f} minutes",
+        "Clip accuracy": "-" if accuracy is None else f"{accuracy:.1%} of {len(report.guesses)}",
+        "Events": f"{events.hits} right, {events.missed} missed, {events.false} false",
+        "Precision": f"{events.precision:.3f}",
+        "Recall": f"{events.recall:.3f}",
+        "F1": f"{events.f1:.3f}",
+        "False a minute": f"{events.false_per_minute:.2f}",
+        "Median delay": delay,
+    }
+    lines = [f"{name:<16}{value}" for name, value in rows.items()]
+    mix_ups = Counter((span.label, guess) for span, guess in report.guesses if guess != span.label)
+    for (label, guess), count in mix_ups.most_common(MIX_UPS_SHOWN):
+        lines.append(f"  {count} x {label}: " + (f"taken for {guess}" if guess else "nobody found"))
+    return "\n".join(lines)

@@ -1,0 +1,75 @@
+"""The `kinesic` program. Commands import what is heavy inside themselves, so that it starts quickly."""
+
+import difflib
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.common import DEFAULT_MODEL, ModelOption, tell
+from app.cli.evaluate import evaluate
+from app.cli.import_ import import_
+from models.errors import ModelError
+from recognizer.errors import DataError
+from sensors.errors import SourceError
+
+app = typer.Typer(
+    help="Recognises gestures from a Kinect's depth stream.\n\n"
+    "With no command, `kinesic [SOURCE] [--model MODEL] [--fullscreen]` opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+@app.command("window")
+def window(
+    source: Annotated[
+        str | None, typer.Argument(help="Left out: the first sensor found, else the virtual Kinect.")
+    ] = None,
+    model: ModelOption = DEFAULT_MODEL,
+    fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Start in the full-screen demo.")] = False,
+) -> None:
+    """Open the window. The word `window` may be left out."""
+    from app.window.launch import launch
+
+    launch(source, model, fullscreen)
+
+
+app.command("import")(import_)
+app.command("evaluate")(evaluate)
+
+
+def with_default_command(arguments: list[str]) -> list[str]:
+    """Arguments that name no command are the window's. A misspelt command is left for typer to refuse."""
+    commands = [command.name for command in app.registered_commands if command.name]
+    first = arguments[0] if arguments else ""
+    misspelt = difflib.get_close_matches(first, commands, cutoff=0.75) and not Path(first).suffix
+    return arguments if misspelt or first in ("-h", "--help") else ["window", *arguments]
+
+
+def describe(error: Exception) -> str:
+    """The one message that the user sees for a failure."""
+    if isinstance(error, SourceError | ModelError | DataError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror}. Check the path, its permissions and the free disk space."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Close other programs, or work on fewer recordings at once."
+    return f"Unexpected {type(error).__name__}: {error}. Run `kinesic doctor` to check the installation."
+
+
+def main() -> None:
+    try:
+        app(with_default_command(sys.argv[1:]), prog_name="kinesic")
+    except Exception as error:
+        tell(describe(error))
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""How well a model does: its events and scores against the labels."""

@@ -1,0 +1,1 @@
+"""Labelled recordings, and importers that make them from data sets."""
