@@ -1,0 +1,1 @@
+"""The floor, the people and the zones in a depth frame."""

@@ -1,0 +1,157 @@
+"""The level that the flat surfaces of one frame suggest."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from recognizer.scene.level import Level
+from recognizer.scene.sight import Floats, Sight, depth_towards
+
+FACETS_ACROSS = 36
+FACET_RADIUS_M = 0.11
+MAX_RANGE_M = 7.0
+PITCHES = np.radians(np.arange(-30, 61, 5.0))  # positive looks down
+ROLLS = np.radians(np.arange(-20, 21, 5.0))
+PITCH_HABIT = math.radians(12)  # decides between two readings of one plane: as a floor, or as a wall
+ALIGNED = math.sin(math.radians(12))
+MIN_FLOOR_FACETS = 10
+MIN_WALL_AREA_M2 = 1.0  # more than the flat parts of a body
+CAMERA_HEIGHTS_M = (0.25, 4.0)
+FLOOR_THICKNESS_M = 0.05
+MAX_SHARE_BELOW_FLOOR = 0.04  # a glossy floor mirrors a few points to below itself; a desk has more there
+
+
+class Clue(IntEnum):
+    """What a level rests on, from weakest to strongest."""
+
+    NOTHING = 0
+    BODIES = 1
+    WALLS = 2
+    ACCELEROMETER = 3
+    FLOOR = 4
+
+
+class Estimate(NamedTuple):
+    level: Level
+    clue: Clue
+
+
+def estimate_level(sight: Sight, gravity: tuple[float, float, float] | None, guess: Level) -> Estimate:
+    """Level one frame. What it leaves open, such as the roll in front of a single wall, is `guess`'s."""
+    points, centres, normals, areas_m2 = _facets(sight)
+    if gravity is not None:
+        down = np.array(gravity, dtype=np.float64)
+    else:
+        down = _square_up(normals, _search_down(normals, guess.down), guess.down)
+    floor = _find_floor(points, centres[normals @ down > math.cos(math.radians(15))], down)
+    if floor is not None:
+        return Estimate(floor, Clue.FLOOR)
+    if gravity is not None:
+        return Estimate(Level.from_down(down), Clue.ACCELEROMETER)
+    slant = np.abs(normals @ down)
+    if areas_m2[(slant < ALIGNED) | (slant**2 > 1 - ALIGNED**2)].sum() >= MIN_WALL_AREA_M2:
+        return Estimate(Level.from_down(down), Clue.WALLS)
+    return Estimate(guess, Clue.NOTHING)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _facets(sight: Sight) -> tuple[Floats, Floats, Floats, Floats]:
+    """A sparse cloud; and, where it is flat, centres, normals (away from the camera) and areas."""
+    rows, columns = sight.pixel.shape
+    step = math.sqrt(rows * columns) / FACETS_ACROSS
+    room = (int(rows / step) + 1) * (int(columns / step) + 1)
+    points, centres, normals = np.empty((room, 3)), np.empty((room, 3)), np.empty((room, 3))
+    areas_m2 = np.empty(room)
+    seen = flat = 0
+    for row in np.arange(step / 2, rows, step):
+        for column in np.arange(step / 2, columns, step):
+            x, y = (column - sight.cx) / sight.focal, (row - sight.cy) / sight.focal
+            z = depth_towards(sight, x, y, 1.0)
+            if not 0 < z < MAX_RANGE_M:
+                continue
+            points[seen] = x * z, y * z, z
+            seen += 1
+            # On a plane, inverse depth is linear in the ray. Floors are foreshortened, hence less in y.
+            reach_x, reach_y = min(FACET_RADIUS_M / z, 0.08), min(0.6 * FACET_RADIUS_M / z, 0.05)
+            total = along_x = along_y = squares = 0.0
+            whole = True
+            for j in range(-1, 2):
+                for i in range(-1, 2):
+                    near = depth_towards(sight, x + i * reach_x, y + j * reach_y, 1.0)
+                    whole &= near > 0
+                    inverse = 1 / max(near, 0.1)
+                    total, squares = total + inverse, squares + inverse * inverse
+                    along_x, along_y = along_x + i * inverse, along_y + j * inverse
+            misfit = max(squares - total**2 / 9 - (along_x**2 + along_y**2) / 6, 0.0)
+            a, b = along_x / (6 * reach_x), along_y / (6 * reach_y)
+            c = total / 9 - a * x - b * y
+            length = math.sqrt(a * a + b * b + c * c)
+            if whole and math.sqrt(misfit / 6) * z / length < 0.004 + 0.003 * z:
+                z = 9 / total
+                centres[flat] = x * z, y * z, z
+                normals[flat] = a / length, b / length, c / length
+                areas_m2[flat] = (step * z / sight.focal) ** 2
+                flat += 1
+    return points[:seen], centres[:flat], normals[:flat], areas_m2[:flat]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _search_down(normals: Floats, guess: Floats) -> Floats:
+    """The direction, on a coarse grid, that most surfaces lie along or across."""
+    x, y, z = normals[:, 0].copy(), normals[:, 1].copy(), normals[:, 2].copy()
+    best, best_score = guess.copy(), 0.0
+    for pitch in PITCHES:
+        for roll in ROLLS:
+            dx, dy, dz = math.sin(roll) * math.cos(pitch), math.cos(roll) * math.cos(pitch), math.sin(pitch)
+            score = 0.0
+            for i in range(len(x)):
+                cosine = x[i] * dx + y[i] * dy + z[i] * dz
+                score += max(0.0, 1 - cosine**2 / ALIGNED**2)
+                score += 1.5 * max(0.0, 1 - (1 - cosine**2) / ALIGNED**2)
+            score *= 1 - 0.3 * (pitch - PITCH_HABIT) ** 2 - 0.8 * (dx - guess[0]) ** 2
+            if score > best_score:
+                best[0], best[1], best[2], best_score = dx, dy, dz, score
+    return best
+
+
+def _square_up(normals: Floats, down: Floats, guess: Floats) -> Floats:
+    """Refine `down` by least squares: across the walls' normals, along those of floors and desks."""
+    for _round in range(3):
+        squared = (normals @ down) ** 2
+        walls = np.maximum(0, 1 - squared / ALIGNED**2)
+        floors = np.maximum(0, 1 - (1 - squared) / ALIGNED**2)
+        cost = (normals.T * (walls - floors)) @ normals
+        # Noise in the normals of a single wall must not set the roll.
+        axis = np.array([1.0, -guess[0], 0.0])
+        cost += (0.03 * walls.sum() + 1e-3) * np.outer(axis, axis) - 1e-3 * np.outer(down, down)
+        refined = np.linalg.eigh(cost)[1][:, 0]
+        down = refined if refined @ down > 0 else -refined
+    return down
+
+
+def _find_floor(points: Floats, level_centres: Floats, down: Floats) -> Level | None:
+    """The lowest broad level surface, unless the room goes on below it."""
+    heights = level_centres @ down
+    ordered = np.sort(heights[(heights > CAMERA_HEIGHTS_M[0]) & (heights < CAMERA_HEIGHTS_M[1])])
+    support = np.searchsorted(ordered, ordered + 2 * FLOOR_THICKNESS_M) - np.arange(len(ordered))
+    broad = np.flatnonzero(support >= max(MIN_FLOOR_FACETS, 0.1 * support.max(initial=0)))
+    if len(broad) == 0:
+        return None
+    lowest = broad[ordered[broad] > ordered[broad[-1]] - 0.25]
+    floor_y = ordered[lowest[support[lowest].argmax()]] + FLOOR_THICKNESS_M
+    for thickness_m in (1.5 * FLOOR_THICKNESS_M, FLOOR_THICKNESS_M, 0.6 * FLOOR_THICKNESS_M):
+        floor = level_centres[np.abs(level_centres @ down - floor_y) < thickness_m]
+        if len(floor) < MIN_FLOOR_FACETS:
+            return None
+        middle = floor.mean(axis=0)
+        # A thin strip of floor cannot fix both angles, so the estimate so far keeps a small say.
+        scatter = (floor - middle).T @ (floor - middle) - 0.2 * np.outer(down, down)
+        normal = np.linalg.eigh(scatter)[1][:, 0]
+        down = normal if normal @ down > 0 else -normal
+        floor_y = middle @ down
+    if np.mean(points @ down > floor_y + 0.15) > MAX_SHARE_BELOW_FLOOR:
+        return None
+    return Level.from_down(down, float(floor_y))
