@@ -74,7 +74,7 @@ def scored_spans(spans: Iterable[Span], labels: Collection[str]) -> list[Span]:
 def match_events(
     events: Iterable["Event"], spans: Sequence[Span], labels: Collection[str], duration_s: float
 ) -> Matches:
-    """Pair each span with at most one event of its label, decided from its start to HIT_GRACE_S after its end.
+    """Pair each span with at most one event of its label, decided between its start and its grace's end.
 
     Every other event is false, unless it was decided in an `ignore` span or its grace.
     """

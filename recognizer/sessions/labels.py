@@ -96,7 +96,7 @@ def _read_rows(path: Path) -> dict[int, dict[str, str]]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise DataError(
-                f"{path} is over {MAX_FILE_BYTES // 10**6} MB, too large for a labels file. Split the session."
+                f"{path} is over {MAX_FILE_BYTES // 10**6} MB, too large for labels. Split the session."
             )
         text = path.read_text(encoding="utf-8-sig")
         delimiter, header_number, header = _find_header(path, text)

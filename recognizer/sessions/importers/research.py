@@ -1,4 +1,4 @@
-"""What UTD-MHAD and MSR Action3D share: a mirrored Kinect v1, and a file a clip named by action and person."""
+"""What UTD-MHAD and MSR Action3D share: a mirrored Kinect v1, and files named by action and person."""
 
 import re
 from collections.abc import Sequence

@@ -1,0 +1,68 @@
+# Each target does its own set-up, into .venv/. docs/install.md has the recipe for Windows.
+
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip --disable-pip-version-check install --quiet
+CPU_TORCH := torch==2.13.0+cpu
+CPU_TORCH_INDEX := https://download.pytorch.org/whl/cpu
+XVFB := $(if $(filter Linux,$(shell uname -s)),xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24")
+# The real SDK, as a second opinion on our .mkv files, is published for this platform only.
+SDK := $(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),.venv-sdk/.installed)
+
+# Debian's names. Qt and OpenGL, then Open3D.
+RUN_PACKAGES := fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libgl1-mesa-dri libglib2.0-0 \
+	libglx-mesa0 libx11-xcb1 libxcb-cursor0 libxcb-glx0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 \
+	libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 \
+	libxkbcommon-x11-0 libgomp1 libidn2-0 libudev1 libusb-1.0-0 \
+	$(shell $(PYTHON) -c "import ensurepip" 2>/dev/null || echo python3-venv)
+TEST_PACKAGES := xauth xvfb
+
+.PHONY: run test lint bench run-packages test-packages
+.NOTPARALLEL:
+
+run: .venv/.installed
+	$(BIN)/kinesic $(ARGS)
+
+test: lint test-packages $(SDK)
+	$(XVFB) $(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --platform linux
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-dev test-packages
+	$(XVFB) $(BIN)/pytest --capture=no -o python_files='bench_*.py' tests/benchmarks $(ARGS)
+
+run-packages:
+	@.ci/install-packages $(RUN_PACKAGES)
+
+test-packages:
+	@.ci/install-packages $(TEST_PACKAGES)
+
+$(BIN)/python: | run-packages
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Kinesic needs Python 3.11 or newer: make PYTHON=python3.11')"
+	$(PYTHON) -m venv .venv
+
+# On Linux, plain torch brings several GB of CUDA libraries: take it last unless there is an NVIDIA GPU.
+.venv/.installed: pyproject.toml | $(BIN)/python
+	@echo "Installing into .venv/. The first time takes a few minutes."
+	@[ "$$(uname -s)" != Linux ] || $(BIN)/python -m pip show --quiet torch 2>/dev/null || nvidia-smi -L >/dev/null 2>&1 \
+		|| $(BIN)/python $(PIP) "$(CPU_TORCH)" 2>/dev/null \
+		|| $(BIN)/python $(PIP) --retries 1 --index-url $(CPU_TORCH_INDEX) torch \
+		|| echo "No CPU build of torch is within reach, so the larger default one is installed."
+	$(BIN)/python $(PIP) --editable .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/python $(PIP) --editable ".[dev]"
+	@touch $@
+
+# pyk4a-bundle 1.5.0 needs numpy 1 and Python 3.12 at most; 1.5.0.1 needs glibc 2.38.
+.venv-sdk/.installed: | run-packages
+	$(PYTHON) -m venv .venv-sdk
+	.venv-sdk/bin/python $(PIP) --only-binary :all: "pyk4a-bundle==1.5.0; python_version < '3.13'" \
+		"numpy<2; python_version < '3.13'" "pyk4a-bundle==1.5.0.1; python_version >= '3.13'"
+	@touch $@
