@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from sensors.calibration import Calibration, Distortion
-from sensors.errors import SourceError
+from sensors.errors import MALFORMED_JSON, SourceError
 
 DEFAULT_METRIC_RADIUS = 1.7
 
@@ -26,6 +26,11 @@ DEPTH_MODES = {
 }
 
 
+def azure_camera_id(serial_number: str) -> str:
+    """The same for a live camera and for what k4arecorder recorded with it."""
+    return f"azure:{serial_number}"
+
+
 def azure_calibration(factory_json: bytes, mode_name: str) -> Calibration:
     """The depth camera of a `calibration.json`, in one of DEPTH_MODES."""
     mode = DEPTH_MODES[mode_name]
@@ -35,7 +40,7 @@ def azure_calibration(factory_json: bytes, mode_name: str) -> Calibration:
         cx, cy, fx, fy, *radial, _, _, p2, p1 = map(float, camera["Intrinsics"]["ModelParameters"])
         k1, k2, k3, k4, k5, k6 = radial
         radius = float(camera["MetricRadius"])
-    except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
+    except (*MALFORMED_JSON, StopIteration) as error:
         raise SourceError("The calibration is damaged: it describes no depth camera.") from error
     return Calibration(
         mode.width,

@@ -8,10 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sensors.errors import SourceError
+
 Floats = NDArray[np.float64]
 
 NEWTON_STEPS = 5
 MAX_RESIDUAL_PX = 0.001
+PIXELS_AT_ONCE = 8192
+"""Solving for this many rays at a time keeps every temporary array in the processor's cache."""
+
+MAX_SIDE_PX = 4096
+MIN_FOCAL_PX, MAX_FOCAL_PX = 1, 100_000
 
 
 class Distortion(NamedTuple):
@@ -77,6 +84,25 @@ class Calibration:
     azure_json: bytes | None = field(default=None, repr=False)
     """An Azure Kinect's factory calibration, kept unchanged for the SDK to read from recordings."""
 
+    def __post_init__(self) -> None:
+        if not all(1 <= side <= MAX_SIDE_PX for side in (self.width, self.height)):
+            raise SourceError(
+                f"A depth image cannot be {self.width}x{self.height}: each side must be 1 to {MAX_SIDE_PX} pixels."
+            )
+        if not all(MIN_FOCAL_PX <= focal <= MAX_FOCAL_PX for focal in (self.fx, self.fy)):
+            raise SourceError(
+                f"The calibration's focal lengths are {self.fx:g} and {self.fy:g}: "
+                f"they must be in pixels, from {MIN_FOCAL_PX} to {MAX_FOCAL_PX:,}."
+            )
+        if not all(abs(centre) <= MAX_SIDE_PX for centre in (self.cx, self.cy)):
+            raise SourceError(
+                f"The calibration's centre is ({self.cx:g}, {self.cy:g}): it must be in pixels, in or near the image."
+            )
+        if not all(map(math.isfinite, self.distortion)) or not self.max_radius > 0:
+            raise SourceError(
+                "The calibration is damaged: its distortion or its field of view makes no sense."
+            )
+
     @property
     def rays(self) -> NDArray[np.float32]:
         """(2, height, width): a pixel at depth z is the point (x z, y z, z). Zero where not `valid`."""
@@ -95,12 +121,19 @@ class Calibration:
 
 @lru_cache(maxsize=8)
 def _ray_table(lens: Calibration) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    row, column = np.indices((lens.height, lens.width), dtype=np.float64)
-    with np.errstate(all="ignore"):  # the corners of a wide lens have no solution
-        x, y = lens.distortion.undo((column - lens.cx) / lens.fx, (row - lens.cy) / lens.fy)
-        at_column, at_row = lens.project(x, y)
-        valid = np.hypot(at_column - column, at_row - row) <= MAX_RESIDUAL_PX
-        valid &= x * x + y * y <= lens.max_radius**2
-    rays = np.where(valid, [x, y], 0).astype(np.float32)
+    rays = np.zeros((2, lens.height, lens.width), np.float32)
+    valid = np.zeros((lens.height, lens.width), np.bool_)
+    rows_at_once = PIXELS_AT_ONCE // lens.width
+    for top in range(0, lens.height, rows_at_once):
+        band = slice(top, min(top + rows_at_once, lens.height))
+        row, column = np.mgrid[band, : lens.width].astype(np.float64)
+        x, y = (column - lens.cx) / lens.fx, (row - lens.cy) / lens.fy
+        with np.errstate(all="ignore"):  # the corners of a wide lens have no solution
+            if any(lens.distortion):
+                x, y = lens.distortion.undo(x, y)
+            at_column, at_row = lens.project(x, y)
+            solved = (at_column - column) ** 2 + (at_row - row) ** 2 <= MAX_RESIDUAL_PX**2
+            valid[band] = solved & (np.sqrt(x * x + y * y) <= lens.max_radius)
+        rays[:, band] = np.where(valid[band], [x, y], 0)
     rays.flags.writeable = valid.flags.writeable = False
     return rays, valid

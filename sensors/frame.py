@@ -21,6 +21,12 @@ class Frame:
     """Unit vector pointing down, in the camera's frame, when the camera has an accelerometer."""
 
     def __post_init__(self) -> None:
+        expected = self.calibration.height, self.calibration.width
+        if self.depth_mm.shape != expected or self.depth_mm.dtype != np.uint16:
+            raise ValueError(
+                f"Depth must be uint16 {expected}, not {self.depth_mm.dtype} {self.depth_mm.shape}"
+            )
+        object.__setattr__(self, "depth_mm", np.ascontiguousarray(self.depth_mm))
         self.depth_mm.flags.writeable = False
 
     def cloud(self) -> NDArray[np.float32]:

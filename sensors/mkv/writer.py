@@ -1,0 +1,200 @@
+"""Writes a .mkv recording that is valid after every frame.
+
+The whole header goes out with the first frame, the Segment's size is left unknown, and each frame is
+a cluster of its own. Closing only adds what players like to have: Cues, the duration and the true size.
+"""
+
+import os
+import shutil
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from sensors.accelerometer import Accelerometer
+from sensors.calibration import Calibration
+from sensors.errors import SourceError
+from sensors.frame import Frame
+from sensors.mkv import ebml, layout, opening
+from sensors.mkv.ebml import element, number
+
+SEGMENT_AT = len(opening.DOCUMENT)
+SEGMENT_BODY_AT = SEGMENT_AT + len(opening.segment_head(0))
+CUE_EVERY_US = 1_000_000
+MIN_FREE_BYTES = 200_000_000
+"""Recording stops here, so that the file can be closed and the labels saved."""
+FRAMES_BETWEEN_SPACE_CHECKS = 30
+
+
+class RecordingWriter:
+    """If no frame was written by the time it closes, it leaves no file."""
+
+    def __init__(
+        self,
+        path: str | Path,
+        calibration: Calibration,
+        fps: float,
+        *,
+        compact: bool = False,
+        overwrite: bool = False,
+        camera_id: str | None = None,
+    ) -> None:
+        self.path = Path(path)
+        self.frame_count = 0
+        if not layout.MIN_FPS <= fps <= layout.MAX_FPS:
+            raise SourceError(f"Cannot record at {fps} frames/s. Use {layout.MIN_FPS} to {layout.MAX_FPS}.")
+        self._calibration, self._fps, self._camera_id = calibration, fps, camera_id
+        self._accelerometer = Accelerometer(calibration)
+        self._encoder = None
+        if compact:
+            from sensors.mkv.ffv1 import Encoder
+
+            self._encoder = Encoder(calibration.width, calibration.height)
+        self._first_us = self._last_us = self._next_cue_us = 0
+        self._has_imu = False
+        self._whole_bytes = 0
+        self._positions: dict[int, int] = {}
+        self._cues: list[bytes] = []
+        try:
+            self._check_space()
+            if overwrite and self.path.is_file():
+                self.path.unlink()  # whoever is reading the old file keeps all of it
+            self._file = self.path.open("xb", buffering=0)
+        except FileExistsError as error:
+            raise SourceError(f"{self.path} already exists. Choose another name.") from error
+        except OSError as error:
+            raise SourceError(
+                f"Cannot create {self.path}: {error.strerror}. Choose another place."
+            ) from error
+
+    def write(self, frame: Frame) -> None:
+        """Raises SourceError if the frame cannot be added. The frames before it stay readable."""
+        timestamp_us = int(frame.timestamp_us)
+        if not self.frame_count:
+            self._first_us, self._has_imu = timestamp_us, frame.gravity is not None
+        self._check_fits(frame)
+        time_us = timestamp_us - self._first_us
+        header = b"" if self.frame_count else self._header()
+        cluster_at = self._whole_bytes + len(header)
+        try:
+            if self.frame_count % FRAMES_BETWEEN_SPACE_CHECKS == 0:
+                self._check_space()
+            self._append(header, *self._cluster(frame, time_us))
+        except OSError as error:
+            raise self._unwritable(error) from error
+        self.frame_count, self._last_us = self.frame_count + 1, timestamp_us
+        if time_us >= self._next_cue_us:
+            self._cues.append(_cue(time_us, cluster_at - SEGMENT_BODY_AT))
+            self._next_cue_us = time_us + CUE_EVERY_US
+
+    def close(self) -> None:
+        if self._file.closed:
+            return
+        try:
+            with self._file:
+                if self.frame_count:
+                    self._finish()
+            if not self.frame_count:
+                self.path.unlink(missing_ok=True)
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is None:
+            self.close()
+        else:
+            with suppress(SourceError):  # the first failure is the one to report
+                self.close()
+
+    def _check_fits(self, frame: Frame) -> None:
+        if frame.calibration != self._calibration:
+            raise self._stopped("the camera or its mode changed", "Start a new recording.")
+        if self.frame_count and frame.timestamp_us <= self._last_us:
+            raise self._stopped("a frame's time is not after the one before", "Start a new recording.")
+        if self.frame_count >= layout.MAX_FRAMES or frame.timestamp_us - self._first_us > layout.MAX_SPAN_US:
+            limit = f"a recording holds {layout.MAX_FRAMES:,} frames or {layout.MAX_SPAN_DAYS} days at most"
+            raise self._stopped(limit, "Start a new recording.")
+
+    def _check_space(self) -> None:
+        if shutil.disk_usage(self.path.absolute().parent).free < MIN_FREE_BYTES:
+            raise self._stopped("the disk is almost full", "Free some space, or record to another disk.")
+
+    def _header(self) -> bytes:
+        lens, ffv1_settings = self._calibration, self._encoder.settings if self._encoder else None
+        parts = {
+            ebml.INFO: opening.info(None),
+            ebml.TRACKS: opening.tracks(lens, self._fps, ffv1_settings, imu=self._has_imu),
+            ebml.ATTACHMENTS: opening.attachments(lens),
+            ebml.TAGS: opening.tags(lens, self._fps, self._camera_id, self._first_us, imu=self._has_imu),
+        }
+        position = opening.SEEK_HEAD_BYTES
+        for element_id, part in parts.items():
+            self._positions[element_id] = position
+            position += len(part)
+        segment = opening.segment_head(ebml.UNKNOWN_SIZE) + opening.seek_head(self._positions)
+        return opening.DOCUMENT + segment + b"".join(parts.values())
+
+    def _cluster(self, frame: Frame, time_us: int) -> tuple[bytes, memoryview]:
+        """Everything before the pixels, and the pixels, which are too large to copy once more."""
+        if self._encoder:
+            pixels = memoryview(self._encoder.encode(frame.depth_mm))
+        else:
+            pixels = frame.depth_mm.astype(">u2", order="C").view("u1").ravel().data
+        before = number(ebml.CLUSTER_TIMESTAMP, time_us)
+        if self._has_imu and frame.gravity is not None:
+            device_ns = (opening.sdk_start_us(self._first_us) + time_us) * 1000
+            acceleration = self._accelerometer.acceleration(frame.gravity)
+            sample = layout.IMU_SAMPLE.pack(device_ns, *acceleration, device_ns, 0, 0, 0)
+            block = element(ebml.BLOCK, _block_head(opening.IMU_TRACK, 0), sample)
+            before += element(ebml.BLOCK_GROUP, block, number(ebml.BLOCK_DURATION, 1))
+        block_head = _block_head(opening.DEPTH_TRACK, ebml.KEYFRAME_FLAG)
+        before += ebml.head(ebml.SIMPLE_BLOCK, len(block_head) + len(pixels)) + block_head
+        before = element(ebml.CRC32, zlib.crc32(pixels, zlib.crc32(before)).to_bytes(4, "little")) + before
+        return ebml.head(ebml.CLUSTER, len(before) + len(pixels)) + before, pixels
+
+    def _append(self, *parts: bytes | memoryview) -> None:
+        """Writes after the last whole cluster, over whatever a failed write left there."""
+        self._file.seek(self._whole_bytes)
+        for part in parts:
+            rest = memoryview(part)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        self._whole_bytes = self._file.tell()
+
+    def _finish(self) -> None:
+        self._file.truncate(self._whole_bytes)
+        positions = self._positions | {ebml.CUES: self._whole_bytes - SEGMENT_BODY_AT}
+        with_cues = True
+        try:
+            self._append(element(ebml.CUES, *self._cues))
+        except OSError:  # a full disk: Cues are optional, and the rest needs no new space
+            with_cues = False
+            self._file.truncate(self._whole_bytes)
+        # The SDK refuses a header that points at missing Cues, so they reach the disk first.
+        os.fsync(self._file.fileno())
+        self._file.seek(SEGMENT_AT)
+        self._file.write(
+            opening.segment_head(self._whole_bytes - SEGMENT_BODY_AT)
+            + opening.seek_head(positions if with_cues else self._positions)
+            + opening.info(self._last_us - self._first_us + 1e6 / self._fps)
+        )
+
+    def _unwritable(self, error: OSError) -> SourceError:
+        return self._stopped(str(error.strerror), "Check the disk and its free space.")
+
+    def _stopped(self, cause: str, next_step: str) -> SourceError:
+        kept = f" The {self.frame_count} frames so far are kept." if self.frame_count else ""
+        return SourceError(f"Cannot record to {self.path}: {cause}.{kept} {next_step}")
+
+
+def _block_head(track: int, flags: int) -> bytes:
+    """A block at its cluster's own time."""
+    return bytes((0x80 | track, 0, 0, flags))
+
+
+def _cue(time_us: int, cluster_position: int) -> bytes:
+    place = number(ebml.CUE_TRACK, opening.DEPTH_TRACK) + number(ebml.CUE_CLUSTER_POSITION, cluster_position)
+    return element(ebml.CUE_POINT, number(ebml.CUE_TIME, time_us), element(ebml.CUE_TRACK_POSITIONS, place))
