@@ -1,0 +1,9 @@
+"""The networks, by the name that `--arch` and the model file use."""
+
+from collections.abc import Callable
+
+from models.gesture_cnn import GestureDesign
+from models.gesture_paper import PaperDesign
+from models.network import Design
+
+ARCHITECTURES: dict[str, Callable[..., Design]] = {"gesture": GestureDesign, "gesture-paper": PaperDesign}

@@ -1,0 +1,102 @@
+"""The tuned gesture network: a sparse 3D CNN on each step, then causal convolutions over time."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.clouds import Clouds
+from models.network import Network
+from models.voxels import FULL, PATCH_VALUES, sparse_patches
+
+
+@dataclass(frozen=True)
+class GestureDesign:
+    side: int = 48
+    patch_width: int = 48
+    block_width: int = 96
+    frame_width: int = 192
+    time_width: int = 160
+    time_layers: int = 5
+    """Dilations double from 1, so five layers look back 62 steps."""
+    dropout: float = 0.1
+
+    def encode(self, clouds: Clouds) -> list[Tensor]:
+        return [torch.from_numpy(array) for array in sparse_patches(clouds, self.side)]
+
+    def build(self, labels: int) -> Network:
+        return GestureCnn(self, labels)
+
+
+def _convolution(inputs: int, outputs: int) -> nn.Module:
+    """A convolution over windows that are already gathered into rows."""
+    return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU(True))
+
+
+class FrameEncoder(nn.Module):
+    """3D convolutions with kernels 4, 2, 1 and strides 3, 2, 1 on occupied windows, then a global max."""
+
+    def __init__(self, design: GestureDesign) -> None:
+        super().__init__()
+        self.patch = _convolution(PATCH_VALUES, design.patch_width)
+        self.block = _convolution(8 * design.patch_width, design.block_width)
+        self.widen = nn.Linear(design.block_width, design.frame_width)
+        self.project = nn.Sequential(
+            nn.BatchNorm1d(design.frame_width), nn.Linear(design.frame_width, design.time_width)
+        )
+
+    def forward(self, values: Tensor, slots: Tensor, block_offsets: Tensor) -> Tensor:
+        kind = values.device.type
+        dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
+        patches = self.patch(values.to(dtype).div_(FULL))
+        count, width = int(block_offsets[-1]), patches.shape[1]
+        windows = patches.new_zeros(8 * count, width).index_copy_(0, slots, patches)
+        blocks = self.widen(self.block(windows.view(count, 8 * width)))
+        rows = torch.arange(count, device=blocks.device)
+        # A bag's max is torch's quickest maximum over runs of unequal length.
+        pooled = functional.embedding_bag(rows, blocks, block_offsets[:-1], mode="max")
+        features: Tensor = self.project(pooled)
+        return features
+
+
+class CausalLayer(nn.Module):
+    """A residual convolution over a step and two earlier ones."""
+
+    def __init__(self, width: int, dilation: int, dropout: float) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.GELU(), nn.Dropout(dropout))
+
+    def forward(self, steps: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
+        """(sequences, steps, width) and the 2 * dilation inputs before them; returns both, moved on."""
+        length, gap = steps.shape[1], self.dilation
+        line = torch.cat([past, self.norm(steps)], dim=1)
+        taps = torch.cat([line[:, :length], line[:, gap : gap + length], line[:, 2 * gap :]], dim=2)
+        return steps + self.mix(taps), line[:, length:]
+
+
+class GestureCnn(Network):
+    def __init__(self, design: GestureDesign, labels: int) -> None:
+        super().__init__()
+        dilations = [2**layer for layer in range(design.time_layers)]
+        self.encoder = FrameEncoder(design)
+        self.layers = nn.ModuleList(CausalLayer(design.time_width, gap, design.dropout) for gap in dilations)
+        self.norm = nn.LayerNorm(design.time_width)
+        self.head = nn.Linear(design.time_width, labels + 2)
+        self._past_lengths = [2 * gap for gap in dilations]
+
+    def empty_memory(self, sequences: int) -> Tensor:
+        return self.head.weight.new_zeros(sequences, sum(self._past_lengths), self.head.in_features)
+
+    def features(self, *encoded: Tensor) -> Tensor:
+        features: Tensor = self.encoder(*encoded)
+        return features.float()
+
+    def decide(self, features: Tensor, memory: Tensor, every: int) -> tuple[Tensor, Tensor]:
+        pasts = []
+        for layer, past in zip(self.layers, memory.split(self._past_lengths, dim=1), strict=True):
+            features, past = layer(features, past)
+            pasts.append(past)
+        return self.head(self.norm(features[:, every - 1 :: every])), torch.cat(pasts, dim=1)

@@ -1,0 +1,149 @@
+"""Occupancy grids of the region of interest (ROI) around a body: dense, or only where something is."""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from models.clouds import Clouds
+
+ROI_CORNER_M = (-1.2, -0.75, -1.35)
+ROI_SIDE_M = 2.4
+"""The ROI is a cube in the body frame, with room for arms stretched up, sideways or at the camera."""
+
+STRIDE = 3
+KERNEL = STRIDE + 1
+PATCH_VALUES = 2 * KERNEL**3 + 3
+"""A patch holds occupancy and its change for KERNEL^3 voxels, then its place in the ROI."""
+FULL = 32
+"""The value of a fully occupied voxel."""
+_POINTS_WHEN_FULL = 4.0
+
+
+class Patches(NamedTuple):
+    """The windows of a strided 3D convolution that hold any point. Over 98% of a body's grid is empty.
+
+    Patches are grouped 2x2x2 into blocks, the windows of the next convolution.
+    """
+
+    values: NDArray[np.int8]
+    """(patches, PATCH_VALUES)"""
+    slots: NDArray[np.int64]
+    """(patches,): 8 times the patch's block, plus its corner within the block."""
+    block_offsets: NDArray[np.int64]
+    """(sequences * steps + 1,): where each step's blocks begin."""
+
+
+def dense_grids(clouds: Clouds, side: int) -> NDArray[np.uint8]:
+    """(sequences, steps, side, side, side): 1 in each voxel that holds a point."""
+    grids = np.zeros((len(clouds.offsets) - 1, side, side, side), np.uint8)
+    _mark(clouds.points, clouds.offsets, grids)
+    return grids.reshape(clouds.sequences, -1, side, side, side)[:, 1:]
+
+
+def sparse_patches(clouds: Clouds, side: int) -> Patches:
+    """The occupied patches of each step's grid, which has `side` voxels a side (a multiple of 6).
+
+    A point is shared among its eight nearest voxels, so that movements smaller than a voxel show.
+    """
+    return Patches(*_patches(clouds.points, clouds.offsets, clouds.steps, side))
+
+
+@numba.njit(inline="always")
+def _in_voxels(points: NDArray[np.float32], index: int, side: int) -> tuple[float, float, float, bool]:
+    scale = side / ROI_SIDE_M
+    x = (points[index, 0] - ROI_CORNER_M[0]) * scale
+    y = (points[index, 1] - ROI_CORNER_M[1]) * scale
+    z = (points[index, 2] - ROI_CORNER_M[2]) * scale
+    return x, y, z, 0 <= x < side and 0 <= y < side and 0 <= z < side
+
+
+@numba.njit(cache=True, nogil=True)
+def _mark(points: NDArray[np.float32], offsets: NDArray[np.int64], grids: NDArray[np.uint8]) -> None:
+    for cloud in range(len(grids)):
+        for index in range(offsets[cloud], offsets[cloud + 1]):
+            x, y, z, inside = _in_voxels(points, index, grids.shape[1])
+            if inside:
+                grids[cloud, int(x), int(y), int(z)] = 1
+
+
+@numba.njit(cache=True, nogil=True)
+def _occupied_cells(
+    points: NDArray[np.float32], offsets: NDArray[np.int64], side: int
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Each cloud's occupied cells of STRIDE^3 voxels, as flat indices, and where each cloud's begin."""
+    across = side // STRIDE
+    last_seen = np.full(across**3, -1, np.int32)
+    cells = np.empty(len(points), np.int32)
+    starts = np.zeros(len(offsets), np.int64)
+    count = 0
+    for cloud in range(len(offsets) - 1):
+        for index in range(offsets[cloud], offsets[cloud + 1]):
+            x, y, z, inside = _in_voxels(points, index, side)
+            if inside:
+                cell = (int(x) // STRIDE * across + int(y) // STRIDE) * across + int(z) // STRIDE
+                if last_seen[cell] != cloud:
+                    last_seen[cell] = cloud
+                    cells[count] = cell
+                    count += 1
+        starts[cloud + 1] = count
+    return cells, starts
+
+
+@numba.njit(inline="always")
+def _spread(points: NDArray[np.float32], side: int, grid: NDArray[np.uint8]) -> None:
+    for index in range(len(points)):
+        x, y, z, inside = _in_voxels(points, index, side)
+        if inside:
+            i, j, k = np.uint32(x), np.uint32(y), np.uint32(z)
+            for di in range(2):
+                for dj in range(2):
+                    share = (x - i if di else 1 - x + i) * (y - j if dj else 1 - y + j)
+                    share *= FULL / _POINTS_WHEN_FULL
+                    far = share * (z - k)
+                    row = grid[i + di, j + dj]
+                    row[k] = min(row[k] + int(share - far + 0.5), FULL)
+                    row[k + 1] = min(row[k + 1] + int(far + 0.5), FULL)
+
+
+@numba.njit(cache=True, nogil=True)
+def _patches(
+    points: NDArray[np.float32], offsets: NDArray[np.int64], steps: int, side: int
+) -> tuple[NDArray[np.int8], NDArray[np.int64], NDArray[np.int64]]:
+    cells, starts = _occupied_cells(points, offsets, side)
+    across = side // STRIDE
+    place_step = 254 // across
+    values = np.empty((starts[-1], PATCH_VALUES), np.int8)
+    slots = np.empty(starts[-1], np.int64)
+    block_offsets = [0]
+    block_at = np.full((across // 2, across // 2, across // 2), -1, np.int64)
+    grid = np.zeros((side + 1, side + 1, side + 1), np.uint8)
+    previous = np.zeros_like(grid)
+    patches = blocks = 0
+    for cloud in range(len(offsets) - 1):
+        grid, previous = previous, grid
+        grid[:] = 0
+        _spread(points[offsets[cloud] : offsets[cloud + 1]], side, grid)
+        if cloud % (steps + 1) == 0:
+            continue
+        for cell in cells[starts[cloud] : starts[cloud + 1]]:
+            a, b, c = cell // across**2, cell // across % across, cell % across
+            if block_at[a // 2, b // 2, c // 2] < block_offsets[-1]:
+                block_at[a // 2, b // 2, c // 2] = blocks
+                blocks += 1
+            slots[patches] = 8 * block_at[a // 2, b // 2, c // 2] + a % 2 * 4 + b % 2 * 2 + c % 2
+            patch = values[patches]
+            for i in range(KERNEL):
+                for j in range(KERNEL):
+                    now = grid[a * STRIDE + i, b * STRIDE + j, c * STRIDE :]
+                    before = previous[a * STRIDE + i, b * STRIDE + j, c * STRIDE :]
+                    for k in range(KERNEL):
+                        patch[(i * KERNEL + j) * KERNEL + k] = now[k]
+                        patch[((KERNEL + i) * KERNEL + j) * KERNEL + k] = now[k] - before[k]
+            patch[-3] = a * place_step - 112
+            patch[-2] = b * place_step - 112
+            patch[-1] = c * place_step - 112
+            patches += 1
+        block_offsets.append(blocks)
+    return values[:patches], slots[:patches], np.array(block_offsets)

@@ -1,0 +1,1 @@
+"""The live pipeline: frames to bodies, scores and events."""
