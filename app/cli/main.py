@@ -10,6 +10,8 @@ import typer
 from app.cli.common import DEFAULT_MODEL, ModelOption, tell
 from app.cli.evaluate import evaluate
 from app.cli.import_ import import_
+from app.cli.recognize import recognize
+from app.cli.train import train
 from models.errors import ModelError
 from recognizer.errors import DataError
 from sensors.errors import SourceError
@@ -43,7 +45,9 @@ def window(
     launch(source, model, fullscreen)
 
 
+app.command("recognize")(recognize)
 app.command("import")(import_)
+app.command("train")(train)
 app.command("evaluate")(evaluate)
 
 

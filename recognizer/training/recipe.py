@@ -1,0 +1,44 @@
+"""How each architecture is trained."""
+
+from dataclasses import dataclass
+
+from recognizer.training.augment import Augmentation
+
+
+@dataclass(frozen=True)
+class Recipe:
+    augmentation: Augmentation
+    updates: int
+    reels: int
+    """Reels in a batch."""
+    learning_rate: float
+    weight_decay: float = 0.0
+    reel_steps: int = 96
+    every: int = 1
+    """Learn from one step in this many, for networks whose every decision is dear."""
+    gesture_weight: float = 2.0
+    """What a step in which a gesture is due counts, against a step of "no gesture"."""
+    step_hz: float = 15.0
+
+
+RECIPES = {
+    "gesture": Recipe(
+        Augmentation(
+            yaw_rad=0.45,
+            tilt_rad=0.17,
+            scale=0.14,
+            shift_m=0.05,
+            roi_jitter_m=0.04,
+            hidden_legs_share=0.15,
+            max_thinning=0.4,
+            max_speed=1.35,
+        ),
+        updates=3000,
+        reels=12,
+        learning_rate=0.003,
+        weight_decay=0.05,
+    ),
+    "gesture-paper": Recipe(
+        Augmentation(roi_jitter_m=0.05), updates=3000, reels=6, learning_rate=0.0005, every=16
+    ),
+}

@@ -1,0 +1,115 @@
+"""Takes, run once through the live pipeline's first half and kept on disk as each person's clouds."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognizer.evaluation.scoring import performer
+from recognizer.parallel import map_on_all_cores
+from recognizer.sessions.labels import IGNORE, Span
+from recognizer.sessions.session import Take
+from recognizer.stream.bodies import Body, BodyWatcher
+
+POINT_BYTES = 6
+MIN_STEPS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One person's unbroken stay in view."""
+
+    points_path: Path
+    bounds: NDArray[np.int64]
+    """(steps, 2): the rows of `points()` that each step's cloud begins and ends at."""
+    spans: tuple[Span, ...]
+    """In seconds from the track's first step."""
+
+    def __len__(self) -> int:
+        return len(self.bounds)
+
+    def points(self) -> NDArray[np.int16]:
+        """(points, 3) millimetres in the body frame. Mapped, not read, so any amount of data fits."""
+        return np.asarray(np.memmap(self.points_path, np.int16, "r")).reshape(-1, 3)
+
+
+def prepare_tracks(
+    takes: Sequence[Take], step_hz: float, folder: Path, on_progress: Callable[[float, float], None]
+) -> list[list[Track]]:
+    """Each take's tracks. Uses every core, and skips the takes that `folder` already holds."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stems = [folder / fingerprint(take, step_hz) for take in takes]
+    jobs = [(take, step_hz, stem) for stem, take in dict(zip(stems, takes, strict=True)).items()]
+    jobs = [job for job in jobs if not _index(job[2]).exists()]
+    for done, _ in enumerate(map_on_all_cores(_prepare, jobs), start=1):
+        on_progress(done, len(jobs))
+    return [_load(stem) for stem in stems]
+
+
+def fingerprint(take: Take, step_hz: float) -> str:
+    """Changes when the take or its labels do."""
+    return hashlib.sha256(repr((take.identity, take.spans, step_hz)).encode()).hexdigest()[:20]
+
+
+@dataclass
+class _Stay:
+    start_s: float
+    bounds: list[tuple[int, int]] = field(default_factory=list)
+
+
+def _prepare(job: tuple[Take, float, Path]) -> None:
+    take, step_hz, stem = job
+    watcher = BodyWatcher(step_hz)
+    stays: dict[Body, _Stay] = {}
+    votes: dict[Span, Counter[Body]] = defaultdict(Counter)
+    with stem.with_suffix(".points").open("wb") as file:
+        for frame in take.frames():
+            if (seen := watcher.push(frame)) is None:
+                continue
+            for body in seen.bodies:
+                bounds = stays.setdefault(body, _Stay(seen.time_s)).bounds
+                bounds += [*bounds[-1:] * seen.missed_steps, _append(file, body.cloud)]
+            for span in take.spans:
+                if span.start_s <= seen.time_s <= span.end_s and (who := performer(span, seen.scene.people)):
+                    votes[span].update(body for body in seen.bodies if body.track == who.track)
+    performers = {span: count.most_common(1)[0][0] for span, count in votes.items() if count}
+
+    stored = []
+    for body, stay in stays.items():
+        duration_s = len(stay.bounds) / step_hz
+        spans = []
+        for span in take.spans:
+            own = replace(span, start_s=span.start_s - stay.start_s, end_s=span.end_s - stay.start_s)
+            if own.end_s > 0 and own.start_s < duration_s:
+                # A label says nothing about the others in view, and half a gesture teaches nothing.
+                seen_s = min(own.end_s, duration_s) - max(own.start_s, 0)
+                whole = performers.get(span) is body and seen_s > 0.75 * (span.end_s - span.start_s)
+                spans.append(vars(own if whole else replace(own, label=IGNORE)))
+        if len(stay.bounds) >= MIN_STEPS:
+            stored.append({"bounds": stay.bounds, "spans": spans})
+    partial = stem.with_suffix(".partial")
+    partial.write_text(json.dumps(stored), "utf-8")
+    partial.replace(_index(stem))
+
+
+def _append(file: BinaryIO, cloud: NDArray[np.float32]) -> tuple[int, int]:
+    first = file.tell() // POINT_BYTES
+    file.write(np.rint(cloud * 1000).astype(np.int16).tobytes())
+    return first, first + len(cloud)
+
+
+def _index(stem: Path) -> Path:
+    return stem.with_suffix(".json")
+
+
+def _load(stem: Path) -> list[Track]:
+    return [
+        Track(stem.with_suffix(".points"), np.array(one["bounds"]), tuple(Span(**s) for s in one["spans"]))
+        for one in json.loads(_index(stem).read_text("utf-8"))
+    ]
