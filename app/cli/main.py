@@ -12,9 +12,7 @@ from app.cli.evaluate import evaluate
 from app.cli.import_ import import_
 from app.cli.recognize import recognize
 from app.cli.train import train
-from models.errors import ModelError
-from recognizer.errors import DataError
-from sensors.errors import SourceError
+from app.failures import describe
 
 app = typer.Typer(
     help="Recognises gestures from a Kinect's depth stream.\n\n"
@@ -57,18 +55,6 @@ def with_default_command(arguments: list[str]) -> list[str]:
     first = arguments[0] if arguments else ""
     misspelt = difflib.get_close_matches(first, commands, cutoff=0.75) and not Path(first).suffix
     return arguments if misspelt or first in ("-h", "--help") else ["window", *arguments]
-
-
-def describe(error: Exception) -> str:
-    """The one message that the user sees for a failure."""
-    if isinstance(error, SourceError | ModelError | DataError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        where = f"{error.filename}: " if error.filename else ""
-        return f"{where}{error.strerror}. Check the path, its permissions and the free disk space."
-    if isinstance(error, MemoryError):
-        return "Out of memory. Close other programs, or work on fewer recordings at once."
-    return f"Unexpected {type(error).__name__}: {error}. Run `kinesic doctor` to check the installation."
 
 
 def main() -> None:

@@ -21,6 +21,10 @@ class Take(Protocol):
     def name(self) -> str: ...
 
     @property
+    def identity(self) -> str:
+        """Changes whenever the frames would, so that work done on them can be cached."""
+
+    @property
     def spans(self) -> Sequence[Span]:
         """In seconds from the first frame. Time that none covers holds no gesture."""
 
@@ -38,6 +42,11 @@ class Session:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def identity(self) -> str:
+        status = self.path.stat()
+        return f"{self.path.resolve()} {status.st_size} {status.st_mtime_ns}"
 
     def frames(self) -> Generator[Frame, None, None]:
         with Recording(self.path) as recording:
