@@ -9,6 +9,7 @@ import typer
 
 from app.cli.common import DEFAULT_MODEL, ModelOption, tell
 from app.cli.evaluate import evaluate
+from app.cli.export import export
 from app.cli.import_ import import_
 from app.cli.recognize import recognize
 from app.cli.train import train
@@ -44,6 +45,7 @@ def window(
 
 
 app.command("recognize")(recognize)
+app.command("export")(export)
 app.command("import")(import_)
 app.command("train")(train)
 app.command("evaluate")(evaluate)

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import ndimage
 
+from models.relief import BODY, REACH_M
 from recognizer.scene.leveller import Leveller
 from recognizer.scene.outline import Outline
-from recognizer.scene.patch import BODY, REACH_M, cut
+from recognizer.scene.patch import cut
 from recognizer.scene.scene import Person, Scene
 from recognizer.scene.sight import sight_of
 from recognizer.scene.zones import Zone
 from sensors.frame import Frame
 
+UPDATE_HZ = 15
 MAX_WATCHED = 4
 
 

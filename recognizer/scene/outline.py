@@ -13,8 +13,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from models.relief import BODY, REACH_M
 from recognizer.scene.level import Level
-from recognizer.scene.patch import BODY, REACH_M, patch_axes
+from recognizer.scene.patch import cell_at, on_patch, patch_frames
 from recognizer.scene.sight import Floats, Sight, pixel_towards
 from sensors.frame import Frame
 
@@ -45,16 +46,14 @@ class Outline:
 
     def paint(self, frame: Frame, sight: Sight, level: Level, image: NDArray[np.uint16], track: int) -> None:
         """Write `track` into the person's pixels of `image` that are still 0."""
-        axes = patch_axes(self.anchor, self.down)
+        (axes,), (origin,) = patch_frames(self.anchor[None], self.down)
         rays = frame.calibration.rays.reshape(2, -1)
-        _paint(sight, rays, self._unpack(), axes, axes @ self.anchor, _floor(level), image, track)
+        _paint(sight, rays, self._unpack(), axes, origin, _floor(level), image, track)
 
     def points(self, sight: Sight, level: Level, pitch_m: float) -> NDArray[np.float32]:
         """(points, 3) in the room frame, one for every `pitch_m` of the patch."""
-        axes = patch_axes(self.anchor, self.down)
-        return _points(
-            sight, self._unpack(), axes, axes @ self.anchor, _floor(level), level.rotation, pitch_m
-        )
+        (axes,), (origin,) = patch_frames(self.anchor[None], self.down)
+        return _points(sight, self._unpack(), axes, origin, _floor(level), level.rotation, pitch_m)
 
     def _unpack(self) -> Ranges:
         return np.frombuffer(zlib.decompress(self.packed), np.int8).reshape(BODY.rows, BODY.columns, 2)
@@ -127,21 +126,8 @@ def _extent(ranges: Ranges) -> tuple[float, float, float, float]:
 
 @njit(cache=True, nogil=True, inline="always")
 def _holds(ranges: Ranges, aside: float, below: float, relief: float) -> bool:
-    row, column = below / BODY.pitch_m + BODY.rows_above, aside / BODY.pitch_m + BODY.columns / 2
-    if not (0 <= row < BODY.rows and 0 <= column < BODY.columns):
-        return False
-    return bool(ranges[int(row), int(column), 0] <= 100 * relief <= ranges[int(row), int(column), 1])
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _on_patch(axes: Floats, origin: Floats, aside: float, below: float) -> tuple[float, float, float]:
-    """A place on the patch, in the camera's frame. `origin` is the anchor along `axes`."""
-    right, down, ahead = origin[0] + aside, origin[1] + below, origin[2]
-    return (
-        right * axes[0, 0] + down * axes[1, 0] + ahead * axes[2, 0],
-        right * axes[0, 1] + down * axes[1, 1] + ahead * axes[2, 1],
-        right * axes[0, 2] + down * axes[1, 2] + ahead * axes[2, 2],
-    )
+    row, column = cell_at(BODY, aside, below)
+    return bool(row >= 0 and ranges[row, column, 0] <= 100 * relief <= ranges[row, column, 1])
 
 
 @njit(cache=True, nogil=True)
@@ -163,7 +149,7 @@ def _points(
     count = 0
     for below in belows:
         for aside in asides:
-            x, y, z = _on_patch(axes, origin, aside, below)
+            x, y, z = on_patch(axes, origin, aside, below)
             pixel = pixel_towards(sight, x, y, z)
             if pixel < 0 or sight.depth_mm[pixel] == 0:
                 continue
@@ -184,7 +170,7 @@ def _pixel_box(
     first_row, last_row, first_column, last_column = len(sight.depth_mm) // width, -1, width, -1
     for below in np.arange(top, bottom + BODY.pitch_m / 2, BODY.pitch_m):
         for aside in np.arange(left, right + BODY.pitch_m / 2, BODY.pitch_m):
-            x, y, z = _on_patch(axes, origin, aside, below)
+            x, y, z = on_patch(axes, origin, aside, below)
             pixel = pixel_towards(sight, x, y, z)
             if pixel >= 0:
                 row, column = divmod(pixel, width)

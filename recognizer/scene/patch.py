@@ -5,28 +5,13 @@ how far behind that plane the surface seen through the cell lies.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from recognizer.scene.sight import Floats, Sight, depth_towards
-
-REACH_M = 1.1
-"""Relief is clipped to this. No reading counts as far behind, and out of view as hidden from the front."""
-
-
-class Grid(NamedTuple):
-    rows: int
-    columns: int
-    rows_above: int
-    """How many rows lie above the anchor."""
-    pitch_m: float
-
-
-BODY = Grid(64, 56, 24, 0.044)
-"""Around the neck: room for a tall person with their arms in any direction."""
+from models.relief import REACH_M, Grid
+from recognizer.scene.sight import Floats, Sight, depth_towards, pixel_towards
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -42,12 +27,16 @@ def facing(
 
 
 @njit(cache=True, nogil=True)
-def patch_axes(anchor: Floats, down: Floats) -> Floats:
-    """(3, 3): the patch's right, down and ahead, as rows in the camera's frame."""
-    axes = np.empty((3, 3))
-    found = facing(anchor[0], anchor[1], anchor[2], down)
-    axes[0], axes[1], axes[2] = found[:3], down, found[3:6]
-    return axes
+def patch_frames(anchors: Floats, down: Floats) -> tuple[Floats, Floats]:
+    """Each patch's axes (n, 3, 3): right, down and ahead, as rows; and its anchor along them (n, 3)."""
+    axes, origins = np.empty((len(anchors), 3, 3)), np.zeros((len(anchors), 3))
+    for n in range(len(anchors)):
+        x, y, z = anchors[n, 0], anchors[n, 1], anchors[n, 2]
+        found = facing(x, y, z, down)
+        for k in range(3):
+            axes[n, 0, k], axes[n, 1, k], axes[n, 2, k] = found[k], down[k], found[3 + k]
+        origins[n, 1], origins[n, 2] = x * down[0] + y * down[1] + z * down[2], found[6]
+    return axes, origins
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -68,13 +57,48 @@ def cut(sight: Sight, anchors: Floats, down: Floats, grid: Grid) -> NDArray[np.f
             anchors[n, 0], anchors[n, 1], anchors[n, 2], down
         )
         for row in range(grid.rows):
-            below = (row + 0.5 - grid.rows_above) * grid.pitch_m
-            x = anchors[n, 0] + below * down[0]
-            y = anchors[n, 1] + below * down[1]
-            z = anchors[n, 2] + below * down[2]
             for column in range(grid.columns):
-                aside = (column + 0.5 - grid.columns / 2) * grid.pitch_m
-                relief[n, row, column] = relief_towards(
-                    sight, x + aside * right_x, y + aside * right_y, z + aside * right_z, distance
-                )
+                aside, below = cell_centre(grid, row, column)
+                x = anchors[n, 0] + below * down[0] + aside * right_x
+                y = anchors[n, 1] + below * down[1] + aside * right_y
+                z = anchors[n, 2] + below * down[2] + aside * right_z
+                relief[n, row, column] = relief_towards(sight, x, y, z, distance)
     return relief
+
+
+@njit(cache=True, nogil=True, inline="always")
+def on_patch(axes: Floats, origin: Floats, aside: float, below: float) -> tuple[float, float, float]:
+    """A place on a patch, in the camera's frame. `origin` is the anchor along `axes`."""
+    right, down, ahead = origin[0] + aside, origin[1] + below, origin[2]
+    return (
+        right * axes[0, 0] + down * axes[1, 0] + ahead * axes[2, 0],
+        right * axes[0, 1] + down * axes[1, 1] + ahead * axes[2, 1],
+        right * axes[0, 2] + down * axes[1, 2] + ahead * axes[2, 2],
+    )
+
+
+@njit(cache=True, nogil=True)
+def patch_pixels(sight: Sight, axes: Floats, origin: Floats, grid: Grid) -> NDArray[np.int32]:
+    """(rows, columns): the pixel that each cell reads, or -1."""
+    pixels = np.empty((grid.rows, grid.columns), np.int32)
+    for row in range(grid.rows):
+        for column in range(grid.columns):
+            aside, below = cell_centre(grid, row, column)
+            x, y, z = on_patch(axes, origin, aside, below)
+            pixels[row, column] = pixel_towards(sight, x, y, z)
+    return pixels
+
+
+@njit(cache=True, nogil=True, inline="always")
+def cell_centre(grid: Grid, row: int, column: int) -> tuple[float, float]:
+    """Metres to the right of the anchor, and below it."""
+    return (column + 0.5 - grid.columns / 2) * grid.pitch_m, (row + 0.5 - grid.rows_above) * grid.pitch_m
+
+
+@njit(cache=True, nogil=True, inline="always")
+def cell_at(grid: Grid, aside: float, below: float) -> tuple[int, int]:
+    """The inverse of `cell_centre`; (-1, -1) off the patch."""
+    row, column = below / grid.pitch_m + grid.rows_above, aside / grid.pitch_m + grid.columns / 2
+    if 0 <= row < grid.rows and 0 <= column < grid.columns:
+        return int(row), int(column)
+    return -1, -1
