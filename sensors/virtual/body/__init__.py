@@ -1,0 +1,1 @@
+"""Bodies: a figure, a skin made for it, and the bones that carry the skin through a motion."""

@@ -1,0 +1,1 @@
+"""Rooms: simple solids, furniture made of them, and random layouts."""
