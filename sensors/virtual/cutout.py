@@ -14,7 +14,9 @@ from sensors.virtual.raster import Singles
 Depth = NDArray[np.uint16]
 
 JUMP_MM = 80
-UNDERLAP_PX = 8
+UNDERLAP_PX = 12
+SHADOW_PX = 4
+MARGIN_PX = SHADOW_PX + 1
 ALBEDO = 1.0  # the recording already has its own holes
 
 
@@ -38,26 +40,30 @@ def surface(depth_mm: Depth, lens: Calibration) -> Mesh:
     """A depth image as a mesh in its camera's frame: a small square a pixel, torn apart at depth edges."""
     if depth_mm.shape != (lens.height, lens.width):
         raise ValueError(f"A {depth_mm.shape} image does not fit a {lens.width}x{lens.height} lens.")
-    layers = np.zeros((2, lens.height + 2, lens.width + 2), np.int32)
-    layers[0, 1:-1, 1:-1] = depth_mm * lens.valid
-    pixels = np.flatnonzero(layers[0] > 0)
-    _underlap(layers.reshape(2, -1), pixels, lens.width + 2)
+    layers = np.zeros((2, lens.height + 2 * MARGIN_PX, lens.width + 2 * MARGIN_PX), np.int32)
+    layers[0, MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX] = depth_mm * lens.valid
+    _underlap(layers.reshape(2, -1), np.flatnonzero(layers[0] > 0), layers.shape[2])
+    pixels = np.flatnonzero(layers.any(axis=0))
     vertices, faces = _squares(layers.reshape(2, -1), pixels, lens.rays, 0.5 / lens.fx, 0.5 / lens.fy)
     return Mesh(vertices, faces, np.full(len(faces), ALBEDO, np.float32))
 
 
 @njit(cache=True, nogil=True)
 def _underlap(layers: NDArray[np.int32], pixels: NDArray[np.intp], stride: int) -> None:
-    """Continue the chest a little way behind an arm, in the second layer.
+    """Continue the chest across an arm's shadow and a little way behind the arm, in the second layer.
 
     From a new viewpoint the arm moves aside, and the room would show through the gap.
     """
     front, back = layers[0], layers[1]
     for pixel in pixels:
         for step in (-1, 1, -stride, stride):
-            for covered in range(pixel + step, pixel + step * (UNDERLAP_PX + 1), step):
-                if not 0 < front[covered] < front[pixel] - JUMP_MM:
+            shadow = 0
+            while shadow < SHADOW_PX and front[pixel + step * (shadow + 1)] == 0:
+                shadow += 1
+            for distance in range(1, UNDERLAP_PX + 1):
+                if not 0 < front[pixel + step * max(distance, shadow + 1)] < front[pixel] - JUMP_MM:
                     break
+                covered = pixel + step * distance
                 back[covered] = max(back[covered], front[pixel])
 
 
@@ -65,7 +71,7 @@ def _underlap(layers: NDArray[np.int32], pixels: NDArray[np.intp], stride: int) 
 def _squares(
     layers: NDArray[np.int32], pixels: NDArray[np.intp], rays: Singles, half_x: float, half_y: float
 ) -> tuple[Singles, NDArray[np.int32]]:
-    stride = rays.shape[2] + 2
+    stride = rays.shape[2] + 2 * MARGIN_PX
     vertices = np.empty((8 * len(pixels), 3), np.float32)
     faces = np.empty((4 * len(pixels), 3), np.int32)
     latest = np.zeros(layers.shape[1], np.int32)  # 1 + the vertex last made at each corner
@@ -76,7 +82,7 @@ def _squares(
             own_mm = layers[layer, pixel]
             if own_mm == 0:
                 continue
-            row, column = pixel // stride - 1, pixel % stride - 1
+            row, column = pixel // stride - MARGIN_PX, pixel % stride - MARGIN_PX
             for which in range(4):
                 down, right = which // 2, which % 2
                 corner = pixel + down * stride + right

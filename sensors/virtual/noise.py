@@ -16,6 +16,7 @@ BASELINE_MM = 75.0
 DISPARITY_STEPS_MM = 348_000.0  # a Kinect v1 resolves 1/8 px: 8 x 580 px x 75 mm
 EDGE_JUMP = 0.04
 HEXAGON_SLOPE = 0.62
+HEXAGON_HALF_WIDTH = 0.54
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,8 @@ class Sensor:
 
     def __init__(self, lens: Calibration, noise: Noise, seed: int) -> None:
         self._lens, self._noise, self._seed = lens, noise, seed
-        numbers = noise.jitter, noise.near_m * 1000, noise.far_m * 1000, noise.edge_holes
-        numbers += noise.edge_holes + noise.flying, noise.step_mm
+        numbers = [noise.jitter, noise.near_m * 1000, noise.far_m * 1000, noise.edge_holes]
+        numbers += [noise.edge_holes + noise.flying, noise.step_mm]
         self._settings = _Settings(noise.structured_light, *np.array(numbers, np.float32))
         rng = np.random.default_rng(seed)
         patches = self._pattern(rng, 14.0) + np.float32(0.4) * self._pattern(rng, 3.0)
@@ -120,7 +121,7 @@ class Sensor:
     def _pattern(self, rng: np.random.Generator, blur_px: float) -> Singles:
         row, column = rng.integers(0, PERIOD_PX, 2)
         texture = _texture(self._lens.width, blur_px)[:, column : column + self._lens.width]
-        return texture[(row + np.arange(self._lens.height)) % PERIOD_PX]
+        return texture.take(row + np.arange(self._lens.height), axis=0, mode="wrap")
 
 
 @lru_cache(maxsize=16)
@@ -129,7 +130,8 @@ def _lit(lens: Calibration) -> NDArray[np.bool_]:
     if not (lens.azure_mode or "").startswith("NFOV"):
         return lens.valid
     row, column = np.indices((lens.height, lens.width))
-    return lens.valid & (np.abs(column - lens.cx) + HEXAGON_SLOPE * np.abs(row - lens.cy) < 0.54 * lens.width)
+    across: NDArray[np.float64] = np.abs(column - lens.cx) + HEXAGON_SLOPE * np.abs(row - lens.cy)
+    return lens.valid & (across < HEXAGON_HALF_WIDTH * lens.width)
 
 
 @lru_cache(maxsize=32)
@@ -178,10 +180,10 @@ def _cast_shadows(canvas: Canvas, disparity_px_mm: np.float32, side: int) -> Non
             beams[column] = side * column + np.int32(disparity_px_mm / depth_mm)
         furthest = -width
         for step in range(width):
-            column = np.uint64(step if side > 0 else width - 1 - step)
-            if beams[column] < furthest - 1:
-                canvas[row, column] &= ~(BYTE << BRIGHTNESS_SHIFT)
-            furthest = max(furthest, beams[column])
+            at = np.uint64(step if side > 0 else width - 1 - step)
+            if beams[at] < furthest - 1:
+                canvas[row, at] &= ~(BYTE << BRIGHTNESS_SHIFT)
+            furthest = max(furthest, beams[at])
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "arcp", "afn", "nsz"}, error_model="numpy")

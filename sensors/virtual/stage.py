@@ -24,7 +24,7 @@ class Performer(Protocol):
 
 
 class Camera(NamedTuple):
-    """A camera above the stage's origin. With no pan it looks along +z, and the stage has its room's x and z."""
+    """Above the stage's origin. With no pan it looks along +z, so that x and z are its own room frame's."""
 
     height_m: float = 1.2
     tilt_rad: float = 0.0

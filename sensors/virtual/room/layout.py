@@ -113,7 +113,8 @@ def _serve(kit: Kit, spot: Spot) -> None:
 def _local(points: Floats, at: Placement) -> Floats:
     """(points, 2) of the stage's x and z, as seen from a placement."""
     cos, sin = math.cos(at.yaw_rad), math.sin(at.yaw_rad)
-    return (points - (at.x, at.z)) @ np.array([[cos, sin], [-sin, cos]])
+    local: Floats = (points - (at.x, at.z)) @ np.array([[cos, sin], [-sin, cos]])
+    return local
 
 
 class _FreeSpace:
