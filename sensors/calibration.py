@@ -87,7 +87,8 @@ class Calibration:
     def __post_init__(self) -> None:
         if not all(1 <= side <= MAX_SIDE_PX for side in (self.width, self.height)):
             raise SourceError(
-                f"A depth image cannot be {self.width}x{self.height}: each side must be 1 to {MAX_SIDE_PX} pixels."
+                f"A depth image cannot be {self.width}x{self.height}: "
+                f"each side must be 1 to {MAX_SIDE_PX} pixels."
             )
         if not all(MIN_FOCAL_PX <= focal <= MAX_FOCAL_PX for focal in (self.fx, self.fy)):
             raise SourceError(
@@ -96,7 +97,8 @@ class Calibration:
             )
         if not all(abs(centre) <= MAX_SIDE_PX for centre in (self.cx, self.cy)):
             raise SourceError(
-                f"The calibration's centre is ({self.cx:g}, {self.cy:g}): it must be in pixels, in or near the image."
+                f"The calibration's centre is ({self.cx:g}, {self.cy:g}): "
+                "it must be in pixels, in or near the image."
             )
         if not all(map(math.isfinite, self.distortion)) or not self.max_radius > 0:
             raise SourceError(

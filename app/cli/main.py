@@ -1,6 +1,7 @@
 """The `kinesic` program. Commands import what is heavy inside themselves, so that it starts quickly."""
 
 import difflib
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +9,13 @@ from typing import Annotated
 import typer
 
 from app.cli.common import DEFAULT_MODEL, ModelOption, tell
+from app.cli.doctor import doctor
 from app.cli.evaluate import evaluate
 from app.cli.export import export
 from app.cli.import_ import import_
+from app.cli.info import info
 from app.cli.recognize import recognize
+from app.cli.record import record
 from app.cli.train import train
 from app.failures import describe
 
@@ -45,10 +49,13 @@ def window(
 
 
 app.command("recognize")(recognize)
+app.command("record")(record)
+app.command("info")(info)
 app.command("export")(export)
 app.command("import")(import_)
 app.command("train")(train)
 app.command("evaluate")(evaluate)
+app.command("doctor")(doctor)
 
 
 def with_default_command(arguments: list[str]) -> list[str]:
@@ -60,6 +67,8 @@ def with_default_command(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot carry every label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(with_default_command(sys.argv[1:]), prog_name="kinesic")
     except Exception as error:
