@@ -1,0 +1,1 @@
+"""Where a virtual performer's Motion comes from: scripts, skeleton files and routines made of them."""

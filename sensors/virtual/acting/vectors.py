@@ -1,0 +1,63 @@
+"""Geometry on arrays of 3D vectors, whose last axis is x, y, z."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Keeps a last axis of length 1, so that the result scales vectors."""
+    product: Floats = np.einsum("...i,...i->...", a, b)
+    return product[..., None]
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(length(vectors), 1e-9)
+
+
+def across(vectors: Floats, axis: Floats) -> Floats:
+    """The unit vectors nearest to `vectors` that are perpendicular to the unit `axis`."""
+    return unit(vectors - dot(vectors, axis) * axis)
+
+
+def stack(x: Floats | float, y: Floats | float, z: Floats | float) -> Floats:
+    return np.stack(np.broadcast_arrays(x, y, z), axis=-1)
+
+
+def rotate(vectors: Floats, angle_rad: Floats | float, source: int, target: int) -> Floats:
+    """Turns the axis numbered `source` towards the axis numbered `target`."""
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    parts = [vectors[..., axis] for axis in range(3)]
+    a, b = parts[source], parts[target]
+    parts[source], parts[target] = cos * a - sin * b, sin * a + cos * b
+    return stack(*parts)
+
+
+def swing(vectors: Floats, source: Floats, target: Floats) -> Floats:
+    """Applies the smallest rotation that takes the unit vector `source` to the unit vector `target`."""
+    halfway = unit(source + target)
+    reflected = vectors - 2 * dot(vectors, halfway) * halfway
+    return reflected - 2 * dot(reflected, target) * target
+
+
+def smoothstep(values: Floats, low: float = 0.0, high: float = 1.0) -> Floats:
+    """0 at `low`, 1 at `high`, and level at both."""
+    share: Floats = np.clip((values - low) / (high - low), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def bend_limb(
+    root: Floats, goal: Floats, pole: Floats, upper_m: float, lower_m: float
+) -> tuple[Floats, Floats]:
+    """Two-bone inverse kinematics: the middle joint, bent towards `pole`, and the end, as near `goal` as it gets."""
+    direction = unit(goal - root)
+    reach = upper_m + lower_m
+    distance = np.clip(length(goal - root), 0.22 * reach, 0.998 * reach)
+    along = (distance**2 + upper_m**2 - lower_m**2) / (2 * distance)
+    aside = np.sqrt(np.maximum(upper_m**2 - along**2, 0))
+    return root + along * direction + aside * across(pole, direction), root + distance * direction
