@@ -121,7 +121,7 @@ class Sensor:
     def _pattern(self, rng: np.random.Generator, blur_px: float) -> Singles:
         row, column = rng.integers(0, PERIOD_PX, 2)
         texture = _texture(self._lens.width, blur_px)[:, column : column + self._lens.width]
-        return texture.take(row + np.arange(self._lens.height), axis=0, mode="wrap")
+        return np.take(texture, np.arange(row, row + self._lens.height), axis=0, mode="wrap")
 
 
 @lru_cache(maxsize=16)
@@ -130,7 +130,9 @@ def _lit(lens: Calibration) -> NDArray[np.bool_]:
     if not (lens.azure_mode or "").startswith("NFOV"):
         return lens.valid
     row, column = np.indices((lens.height, lens.width))
-    across: NDArray[np.float64] = np.abs(column - lens.cx) + HEXAGON_SLOPE * np.abs(row - lens.cy)
+    across: NDArray[np.float64] = np.abs(column - lens.width / 2) + HEXAGON_SLOPE * np.abs(
+        row - lens.height / 2
+    )
     return lens.valid & (across < HEXAGON_HALF_WIDTH * lens.width)
 
 

@@ -123,7 +123,7 @@ def _trunk(figure: Figure, rng: np.random.Generator) -> list[Mesh]:
     ]
     trunk = _dress(_tube(rings, 24, 2.45), figure.top_m, rng)
     bust = np.exp(-(((np.abs(trunk[..., X]) - 0.07) / 0.065) ** 2) - ((trunk[..., SHARE] - 0.47) / 0.2) ** 2)
-    trunk[..., Z] += 0.04 * curves * bust * (trunk[..., BONE] == Bone.CHEST) * (trunk[..., Z] > 0)
+    trunk[..., Z] += 0.032 * curves * bust * (trunk[..., BONE] == Bone.CHEST) * (trunk[..., Z] > 0)
     parts = [_part(trunk, np.where(np.arange(len(rings)) < 3, trousers, top)[:, None])]
     if figure.hem:
         flare, hem = rng.uniform(0.005, 0.06), 1 - figure.hem

@@ -1,0 +1,120 @@
+"""The scenes behind `virtual[:SCENE]`."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sensors.azure_calibration import DEPTH_MODES
+from sensors.errors import SourceError
+from sensors.frame import Frame
+from sensors.virtual.acting.performer import Performer
+from sensors.virtual.acting.routines import demo_piece
+from sensors.virtual.acting.scripts import GESTURES
+from sensors.virtual.body.actor import Actor
+from sensors.virtual.body.figure import Figure, random_figure
+from sensors.virtual.lenses import azure_lens
+from sensors.virtual.mesh import Placement
+from sensors.virtual.motion import Act, Motion, Pose
+from sensors.virtual.room.layout import Spot, random_room
+from sensors.virtual.stage import Camera, Stage
+
+SCENES = ("gestures", "empty")
+ACTS_KEPT = 1000
+CAMERA = Camera(height_m=1.25, tilt_rad=math.radians(10))
+SPOT = Spot(Placement(0.0, 2.2), radius_m=1.0)
+WINGS = [Spot(Placement(x, 1.5), radius_m=0.8) for x in (-1.1, 1.1)]  # for a 3D view to look in from the side
+CLUTTER = 0.8
+
+
+class Show:
+    """An endless motion, made one piece at a time: every label once in a random order, then again."""
+
+    def __init__(
+        self, labels: tuple[str, ...], make_piece: Callable[[np.random.Generator, str], Motion], seed: int
+    ) -> None:
+        self.labels = labels
+        self.requests: deque[str] = deque(maxlen=1)  # a deque, since another thread fills it
+        self.acts: deque[Act] = deque(maxlen=ACTS_KEPT)
+        self._make_piece, self._seed = make_piece, seed
+        self._rewind()
+
+    def pose_at(self, time_s: float) -> Pose:
+        """Only the present piece is kept: an earlier time plays the show again, without the requests."""
+        if time_s < self._start_s:
+            self._rewind()
+        while self._piece is None or time_s >= self._end_s:
+            self._piece = self._next_piece()
+        return self._piece.pose_at(time_s - self._start_s)
+
+    def _rewind(self) -> None:
+        self._rng = np.random.default_rng(self._seed)
+        self._round: list[str] = []
+        self._piece: Motion | None = None
+        self._start_s = self._end_s = 0.0
+        self.acts.clear()
+
+    def _next_piece(self) -> Motion:
+        self._round = self._round or [self.labels[index] for index in self._rng.permutation(len(self.labels))]
+        piece = self._make_piece(self._rng, (self.requests or self._round).pop())
+        start_s = self._start_s = self._end_s
+        self._end_s += piece.duration_s
+        self.acts.extend(Act(start_s + act.start_s, start_s + act.end_s, act.label) for act in piece.acts)
+        return piece
+
+
+@dataclass(frozen=True)
+class VirtualKinect:
+    """A Source. Its frames hold depth alone; `acts` and `stage.truth_at` are for tests."""
+
+    name: str
+    stage: Stage
+    _show: Show | None = None
+
+    camera_id = Stage.camera_id
+    live = False
+
+    @property
+    def fps(self) -> float:
+        return self.stage.fps
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What can be requested."""
+        return self._show.labels if self._show else ()
+
+    @property
+    def acts(self) -> tuple[Act, ...]:
+        """The latest ACTS_KEPT gestures, in stream time. The last may not have ended, or even begun."""
+        return tuple(self._show.acts) if self._show else ()
+
+    def frames(self) -> Generator[Frame, None, None]:
+        return self.stage.frames()
+
+    def request(self, label: str) -> None:
+        """Perform this once the piece under way ends, in place of any earlier request. Safe on any thread."""
+        if self._show is None or label not in self.labels:
+            known = ", ".join(self.labels) or "nothing, as nobody is in it"
+            raise SourceError(f"This virtual scene cannot perform {label!r}. It performs {known}.")
+        self._show.requests.append(label)
+
+
+def open_scene(
+    name: str = "gestures", mode: str = "NFOV_UNBINNED", *, seed: int = 0, fps: float | None = None
+) -> VirtualKinect:
+    """One of SCENES in one of DEPTH_MODES, by default at that mode's full rate. They share a seed's room."""
+    if name not in SCENES:
+        choices = " or ".join(f"virtual:{scene}" for scene in SCENES)
+        raise SourceError(f"There is no virtual scene called {name!r}. Use {choices}.")
+    room = random_room(seed, CAMERA, [SPOT, *WINGS], CLUTTER)
+    stage = Stage(azure_lens(mode), CAMERA, room, fps=fps or DEPTH_MODES[mode].max_fps, seed=seed)
+    title = f"{stage.name}: {name}"
+    if name == "empty":
+        return VirtualKinect(title, stage)
+    rng = np.random.default_rng(seed)
+    performer = Performer.random(rng, height_m=rng.uniform(1.6, 1.85))
+    show = Show(GESTURES, lambda rng, label: demo_piece(rng, label, performer), seed)
+    figure = replace(random_figure(rng, performer.height_m), albedo=Figure.albedo, backpack=False)
+    return VirtualKinect(title, replace(stage, performers=[Actor(figure, show, SPOT.placement)]), show)
