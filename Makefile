@@ -15,7 +15,9 @@ RUN_PACKAGES := fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libg
 	libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 \
 	libxkbcommon-x11-0 libgomp1 libidn2-0 libudev1 libusb-1.0-0 \
 	$(shell $(PYTHON) -c "import ensurepip" 2>/dev/null || echo python3-venv)
-TEST_PACKAGES := xauth xvfb
+# A screen, then what builds the Kinect v1 binding and fakes its camera.
+TEST_PACKAGES := xauth xvfb gcc libc6-dev libfreenect-bin libfreenect-dev pkg-config python3-dev
+TEST_EXTRAS := dev$(shell command -v apt-get >/dev/null && echo ,kinect1)
 
 .PHONY: run test lint bench run-packages test-packages
 .NOTPARALLEL:
@@ -23,7 +25,7 @@ TEST_PACKAGES := xauth xvfb
 run: .venv/.installed
 	$(BIN)/kinesic $(ARGS)
 
-test: lint test-packages $(SDK)
+test: lint $(SDK)
 	$(XVFB) $(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev
@@ -33,7 +35,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-dev test-packages
+bench: .venv/.installed-dev
 	$(XVFB) $(BIN)/pytest --capture=no -o python_files='bench_*.py' tests/benchmarks $(ARGS)
 
 run-packages:
@@ -56,8 +58,8 @@ $(BIN)/python: | run-packages
 	$(BIN)/python $(PIP) --editable .
 	@touch $@
 
-.venv/.installed-dev: .venv/.installed
-	$(BIN)/python $(PIP) --editable ".[dev]"
+.venv/.installed-dev: .venv/.installed | test-packages
+	$(BIN)/python $(PIP) --editable ".[$(TEST_EXTRAS)]"
 	@touch $@
 
 # pyk4a-bundle 1.5.0 needs numpy 1 and Python 3.12 at most; 1.5.0.1 needs glibc 2.38.

@@ -29,6 +29,7 @@ def evaluate(
     json: JsonOption = False,
 ) -> None:
     """Score a model on labelled sessions."""
+    from recognizer.sessions.labels import IGNORE
     from recognizer.sessions.session import find_sessions
 
     sessions = find_sessions(data, parse_people(people))  # before torch loads, so that mistakes show at once
@@ -39,8 +40,8 @@ def evaluate(
     loaded = load_model(model)
     with progress("Evaluating") as on_progress:
         report = evaluation.evaluate(sessions, loaded, on_progress)
-    if not report.guesses:
-        tell(f"No span has one of the model's labels ({', '.join(loaded.labels)}): only false events count.")
+    if others := {span.label for session in sessions for span in session.spans} - {*loaded.labels, IGNORE}:
+        tell(f"The model lacks these labels, so they count as no gesture: {', '.join(sorted(others))}.")
     if json:
         counts = {"sessions": len(sessions), "clips": len(report.guesses)}
         print_json({"clip_accuracy": report.clip_accuracy, "events": asdict(report.events), **counts})

@@ -100,7 +100,7 @@ def _read_rows(path: Path) -> dict[int, dict[str, str]]:
             )
         text = path.read_text(encoding="utf-8-sig")
         delimiter, header_number, header = _find_header(path, text)
-        table = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=False))
+        table = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
     except (UnicodeDecodeError, csv.Error) as error:
         raise DataError(f'{path} is not CSV text in UTF-8. Save it again as "CSV UTF-8".') from error
     except OSError as error:
@@ -114,8 +114,13 @@ def _read_rows(path: Path) -> dict[int, dict[str, str]]:
                 f"{path}, row {number}: there are more cells than columns. "
                 "Put quotes around any value that holds a comma, or name the extra column."
             )
+        row = dict(zip(header, cells, strict=False))
+        if any("\n" in row.get(column, "").strip() for column in COLUMNS):
+            raise DataError(
+                f"{path}, row {number}: a quote is never closed, or a name has two lines. Retype it."
+            )
         if any(cell.strip() for cell in cells):
-            rows[number] = dict(zip(header, map(canonical_name, cells), strict=False))
+            rows[number] = {column: canonical_name(cell) for column, cell in row.items()}
     return rows
 
 
@@ -145,6 +150,8 @@ def _span(row: dict[str, str], sure_marks: set[str], duration_s: float) -> Span:
         )
     if not label:
         raise ValueError("the label is empty. Name the gesture, or delete the row.")
+    if any(unicodedata.category(character) == "Cc" for character in label + person):
+        raise ValueError("a name holds a control character. Retype it.")
     if not any(row.get(column) for column in PLACE_COLUMNS):
         return Span(start_s, end_s, label, canonical_person(person))
     x, z = (_number(row, column, "metres", sure_marks) for column in PLACE_COLUMNS)

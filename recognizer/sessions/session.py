@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from sensors.mkv.reader import Recording
-
 from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE, Span, canonical_person, labels_path, read_labels
 from sensors.frame import Frame
+from sensors.mkv.reader import Recording
 
 LABELS_ENDING = ".labels.csv"
 
