@@ -13,28 +13,54 @@ KINECT_2 = Calibration(512, 424, fx=365.5, fy=365.5, cx=255.5, cy=211.5)
 FISHEYE = (7 / 9, 64 / 945, 0, 10 / 9, 5 / 21, 0)
 FOCAL_LENGTH = 504 / 1024
 HALF_FIELD_RAD = math.radians(60)
+AT_THE_ORIGIN = {"Rotation": [1, 0, 0, 0, 1, 0, 0, 0, 1], "Translation": [0, 0, 0]}
 
 
 def azure_lens(mode: str = "NFOV_UNBINNED") -> Calibration:
-    """A nominal Azure Kinect, with a factory calibration that the SDK accepts in a recording."""
-    depth_camera = {
-        "Intrinsics": {
-            "ModelParameterCount": 14,
-            "ModelParameters": [0.5, 0.5, FOCAL_LENGTH, FOCAL_LENGTH, *FISHEYE, 0, 0, 0, 0],
-            "ModelType": "CALIBRATION_LensDistortionModelBrownConrady",
-        },
-        "Location": "CALIBRATION_CameraLocationD0",
-        "Purpose": "CALIBRATION_CameraPurposeDepth",
-        "MetricRadius": math.tan(HALF_FIELD_RAD),
-        "Rt": {"Rotation": [1, 0, 0, 0, 1, 0, 0, 0, 1], "Translation": [0, 0, 0]},
-        "SensorHeight": 1024,
-        "SensorWidth": 1024,
-    }
+    """A nominal Azure Kinect, with a factory calibration that the SDK accepts in a recording.
+
+    The colour camera and the inertial sensors are placeholders: the SDK logs errors without them.
+    """
     factory = {
-        "Cameras": [depth_camera, {"Location": "CALIBRATION_CameraLocationPV0"}],
-        "InertialSensors": [
-            {"SensorType": "CALIBRATION_InertialSensorType_Gyro"},
-            {"SensorType": "CALIBRATION_InertialSensorType_Accelerometer"},
+        "Cameras": [
+            _camera("D0", "Depth", 1024, 1024, FISHEYE),
+            _camera("PV0", "PhotoVideo", 4096, 3072, (0,) * 6),
         ],
+        "InertialSensors": [_inertial_sensor("Gyro"), _inertial_sensor("Accelerometer")],
     }
     return azure_calibration(json.dumps({"CalibrationInformation": factory}).encode(), mode)
+
+
+def _camera(
+    location: str, purpose: str, width: int, height: int, radial: tuple[float, ...]
+) -> dict[str, object]:
+    return {
+        "Intrinsics": {
+            "ModelParameterCount": 14,
+            "ModelParameters": [0.5, 0.5, FOCAL_LENGTH, FOCAL_LENGTH * width / height, *radial, 0, 0, 0, 0],
+            "ModelType": "CALIBRATION_LensDistortionModelBrownConrady",
+        },
+        "Location": f"CALIBRATION_CameraLocation{location}",
+        "Purpose": f"CALIBRATION_CameraPurpose{purpose}",
+        "MetricRadius": math.tan(HALF_FIELD_RAD),
+        "Rt": AT_THE_ORIGIN,
+        "SensorHeight": height,
+        "SensorWidth": width,
+    }
+
+
+def _inertial_sensor(kind: str) -> dict[str, object]:
+    return {
+        "SensorType": f"CALIBRATION_InertialSensorType_{kind}",
+        "BiasTemperatureModel": [0] * 12,
+        "BiasUncertainty": [0] * 3,
+        "MixingMatrixTemperatureModel": [
+            term for one in AT_THE_ORIGIN["Rotation"] for term in (one, 0, 0, 0)
+        ],
+        "ModelTypeMask": 0,
+        "Noise": [0] * 6,
+        "Rt": AT_THE_ORIGIN,
+        "SecondOrderScaling": [0] * 9,
+        "TemperatureBounds": [0, 60],
+        "TemperatureC": 0,
+    }

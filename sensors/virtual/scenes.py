@@ -18,6 +18,7 @@ from sensors.virtual.body.figure import Figure, random_figure
 from sensors.virtual.lenses import azure_lens
 from sensors.virtual.mesh import Placement
 from sensors.virtual.motion import Act, Motion, Pose
+from sensors.virtual.noise import Noise
 from sensors.virtual.room.layout import Spot, random_room
 from sensors.virtual.stage import Camera, Stage
 
@@ -27,6 +28,8 @@ CAMERA = Camera(height_m=1.25, tilt_rad=math.radians(10))
 SPOT = Spot(Placement(0.0, 2.2), radius_m=1.0)
 WINGS = [Spot(Placement(x, 1.5), radius_m=0.8) for x in (-1.1, 1.1)]  # for a 3D view to look in from the side
 CLUTTER = 0.8
+FIRST_ROOM = 15  # chosen for its looks: an office with a desk, a chair and shelves
+NOISE = Noise(reach_m=22.0)
 
 
 class Show:
@@ -41,6 +44,13 @@ class Show:
         self._make_piece, self._seed = make_piece, seed
         self._rewind()
 
+    def _rewind(self) -> None:
+        self._rng = np.random.default_rng(self._seed)
+        self._round: list[str] = []
+        self._piece: Motion | None = None
+        self._start_s = self._end_s = 0.0
+        self.acts.clear()
+
     def pose_at(self, time_s: float) -> Pose:
         """Only the present piece is kept: an earlier time plays the show again, without the requests."""
         if time_s < self._start_s:
@@ -48,13 +58,6 @@ class Show:
         while self._piece is None or time_s >= self._end_s:
             self._piece = self._next_piece()
         return self._piece.pose_at(time_s - self._start_s)
-
-    def _rewind(self) -> None:
-        self._rng = np.random.default_rng(self._seed)
-        self._round: list[str] = []
-        self._piece: Motion | None = None
-        self._start_s = self._end_s = 0.0
-        self.acts.clear()
 
     def _next_piece(self) -> Motion:
         self._round = self._round or [self.labels[index] for index in self._rng.permutation(len(self.labels))]
@@ -108,8 +111,8 @@ def open_scene(
     if name not in SCENES:
         choices = " or ".join(f"virtual:{scene}" for scene in SCENES)
         raise SourceError(f"There is no virtual scene called {name!r}. Use {choices}.")
-    room = random_room(seed, CAMERA, [SPOT, *WINGS], CLUTTER)
-    stage = Stage(azure_lens(mode), CAMERA, room, fps=fps or DEPTH_MODES[mode].max_fps, seed=seed)
+    room = random_room(FIRST_ROOM + seed, CAMERA, [SPOT, *WINGS], CLUTTER)
+    stage = Stage(azure_lens(mode), CAMERA, room, (), NOISE, fps or DEPTH_MODES[mode].max_fps, seed)
     title = f"{stage.name}: {name}"
     if name == "empty":
         return VirtualKinect(title, stage)

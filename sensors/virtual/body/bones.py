@@ -132,10 +132,11 @@ def bone_frames(joints: Singles, palms: Singles, curls: Singles, scale: float) -
 
     skirt = bones[Bone.SKIRT.value]
     _set(skirt, _between(left_knee, right_knee, 0.5), hips, hip_line, True)
-    for axis in (2, 4):  # the cloth stretches over parted knees
+    for axis in (2, 4):  # the cloth stretches over parted knees, and lies flat on a lap
         apart = abs(_dot(_add(left_knee, right_knee, -1.0), _row(skirt, axis))) / scale
+        slack = 1 - 0.35 * abs(skirt[axis, 1])
         for component in range(3):
-            skirt[axis, component] *= max(1.0, 0.65 + 2 * apart)
+            skirt[axis, component] *= max(1.0, 0.65 + 2 * apart) * slack
 
     for side in range(2):
         arm, leg = Joint.LEFT_SHOULDER.value + 4 * side, Joint.LEFT_HIP.value + 4 * side
