@@ -19,6 +19,8 @@ RUN_PACKAGES := fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libg
 TEST_PACKAGES := xauth xvfb gcc libc6-dev libfreenect-bin libfreenect-dev pkg-config python3-dev
 TEST_EXTRAS := dev$(shell command -v apt-get >/dev/null && echo ,kinect1)
 
+BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
+
 .PHONY: run test lint bench run-packages test-packages
 .NOTPARALLEL:
 
@@ -36,7 +38,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/.installed-dev
-	$(XVFB) $(BIN)/pytest --capture=no -o python_files='bench_*.py' tests/benchmarks $(ARGS)
+	@for name in $(BENCHMARKS); do echo "== $$name"; $(XVFB) $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
 run-packages:
 	@.ci/install-packages $(RUN_PACKAGES)

@@ -2,15 +2,18 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 16  # each may hold torch and a model: about 0.5 GB
+
+_work: Callable[[Any], Any]
 
 
 def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
@@ -20,9 +23,10 @@ def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iter
         yield from map(work, jobs)
         return
     # A forked child would inherit the locks of torch's and Qt's threads, but not the threads.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (pickle.dumps(work),))
     try:
-        yield from pool.map(work, jobs)
+        yield from pool.map(_do, jobs)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -33,6 +37,13 @@ def _cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C, once
+def _start_worker(pickled_work: bytes) -> None:
+    """The work arrives once, as it may hold a model, and as bytes, so that torch loads after the limits."""
+    global _work
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends a worker without a traceback
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
+    _work = pickle.loads(pickled_work)
+
+
+def _do(job: object) -> Any:
+    return _work(job)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import torch
+
 from models.model_file import Model
 from recognizer.evaluation.scoring import (
     EventScores,
@@ -60,7 +62,9 @@ def evaluate(
 
 def play(model: Model, take: Take) -> Outcome:
     times_us: list[int] = []
-    steps = list(run(Pipeline(model), _noting_times(take.frames(), times_us)))
+    # Finding people is most of the work, and a process for each core would exhaust a small GPU's memory.
+    pipeline = Pipeline(model, device=torch.device("cpu"))
+    steps = list(run(pipeline, _noting_times(take.frames(), times_us)))
     # The last frame lasts as long as the others.
     duration_s = (
         (times_us[-1] - times_us[0]) / 1e6 * len(times_us) / (len(times_us) - 1) if times_us[1:] else 0.0

@@ -64,4 +64,4 @@ def random_turns(footage: Footage, count: int, rng: np.random.Generator) -> list
 
 
 def _any(clips: Sequence[Clip], rng: np.random.Generator) -> Clip:
-    return clips[rng.integers(len(clips))]
+    return clips[int(rng.integers(len(clips)))]

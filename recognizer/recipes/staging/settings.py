@@ -1,6 +1,7 @@
 """Where the camera and the performer stand: named settings for the exam, random ones for training."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +10,16 @@ from sensors.calibration import Calibration
 from sensors.virtual.lenses import KINECT_1, KINECT_2, azure_lens
 from sensors.virtual.mesh import Placement
 from sensors.virtual.noise import TIME_OF_FLIGHT, Noise, random_noise
-from sensors.virtual.stage import Camera
+from sensors.virtual.room.layout import Spot, random_room
+from sensors.virtual.stage import Camera, Performer, Stage
 
 NARROW, WIDE = azure_lens("NFOV_UNBINNED"), azure_lens("WFOV_2X2BINNED")
 TRAINING_LENSES = {NARROW: 0.42, WIDE: 0.25, azure_lens("NFOV_2X2BINNED"): 0.13, KINECT_1: 0.1, KINECT_2: 0.1}
 
 # The space in which a tall person's hands gesture.
 HANDS_LOW_M, HANDS_HIGH_M, HANDS_AHEAD_M, HANDS_ASIDE_M = 0.85, 2.05, 0.25, 0.7
+BYSTANDER_ASIDE_M = (0.85, 1.2)
+BYSTANDER_BEHIND_M = (0.1, 0.9)
 MAX_VIEW_FROM_ABOVE_DEG = 33
 """Filmed from the front, a body has no top to its shoulders."""
 
@@ -62,6 +66,30 @@ class Setting:
         # Within the image's ellipse, since an Azure Kinect lights no corners.
         off_centre = np.hypot(2 * column / self.lens.width - 1, 2 * row / self.lens.height - 1)
         return bool(np.all((off_centre < 1) & (z > 0)))
+
+    def beside(self, rng: np.random.Generator) -> Placement:
+        """A bystander's place: a little behind the performer, on the side of the camera's axis."""
+        side = -math.copysign(1, self.bearing_deg or rng.normal())
+        x, z, _ = self.placement
+        x, z = x + side * rng.uniform(*BYSTANDER_ASIDE_M), z + rng.uniform(*BYSTANDER_BEHIND_M)
+        return Placement(x, z, math.atan2(x, z) + rng.uniform(-0.4, 0.4))
+
+    def furnished(
+        self, performers: Sequence[Performer], spots: Sequence[Spot], seed: int, duration_s: float
+    ) -> Stage:
+        """This camera in a random room that leaves the spots free."""
+        room = random_room(seed, self.camera, spots)
+        return Stage(
+            self.lens,
+            self.camera,
+            room,
+            performers,
+            self.noise,
+            self.fps,
+            seed,
+            duration_s,
+            self.accelerometer,
+        )
 
 
 PLACEMENTS = {

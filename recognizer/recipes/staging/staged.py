@@ -1,6 +1,5 @@
-"""Performers in a virtual room, as a take. A montage of real depth is one kind of performer."""
+"""A montage of real depth, placed in a virtual room and seen through another camera."""
 
-import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,12 +16,10 @@ from sensors.frame import Frame
 from sensors.virtual.acting.scripts import GESTURES
 from sensors.virtual.cutout import surface
 from sensors.virtual.mesh import Floats, Mesh, Placement
-from sensors.virtual.room.layout import Spot, random_room
-from sensors.virtual.stage import Performer, Stage
+from sensors.virtual.room.layout import Spot
+from sensors.virtual.stage import Stage
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
-BYSTANDER_ASIDE_M = (0.85, 1.2)
-BYSTANDER_BEHIND_M = (0.1, 0.9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,31 +71,10 @@ class StagedTake:
         if self.setting.bystander:
             performers.append(self._bystander())
             spots.append(Spot(performers[1].placement, radius_m=0.45))
-        return furnished(self.setting, performers, spots, self.seed, self.montage.duration_s)
+        return self.setting.furnished(performers, spots, self.seed, self.montage.duration_s)
 
     def _bystander(self) -> Filmed:
         """The performer's double, who waits beside them towards the axis and at times walks on the spot."""
         rng, footage = np.random.default_rng(self.seed), self.montage.footage
         waiting = edit(footage, [Turn(clip) for clip in trials(footage, ["walk"], 4)], rng, pause_s=(2, 8))
-        side = -math.copysign(1, self.setting.bearing_deg or rng.normal())
-        x, z, _ = self.setting.placement
-        x, z = x + side * rng.uniform(*BYSTANDER_ASIDE_M), z + rng.uniform(*BYSTANDER_BEHIND_M)
-        return Filmed(waiting, Placement(x, z, math.atan2(x, z) + rng.uniform(-0.4, 0.4)), mirrored=True)
-
-
-def furnished(
-    setting: Setting, performers: Sequence[Performer], spots: Sequence[Spot], seed: int, duration_s: float
-) -> Stage:
-    """The setting's camera in a random room that leaves the spots free."""
-    room = random_room(seed, setting.camera, spots)
-    return Stage(
-        setting.lens,
-        setting.camera,
-        room,
-        performers,
-        setting.noise,
-        setting.fps,
-        seed,
-        duration_s,
-        setting.accelerometer,
-    )
+        return Filmed(waiting, self.setting.beside(rng), mirrored=True)

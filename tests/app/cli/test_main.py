@@ -93,7 +93,7 @@ def test_evaluate_counts_a_span_with_nobody_in_it_as_wrong(kinesic, images, tmp_
     kinesic("import", "png", images, tmp_path, *CAMERA)
     write_labels(tmp_path / "[red]wall.labels.csv", [Span(0, 0.5, "wave", "2"), Span(0.5, 1, "jog", "2")])
     design, model = GestureDesign(), tmp_path / "untrained.safetensors"
-    save_model(Model("gesture", design, design.build(2), ("wave", "clap"), 15, 0.7), model)
+    save_model(Model(design, design.build(2), ("wave", "clap"), 15, 0.7), model)
     report = json.loads(kinesic("evaluate", tmp_path, "--model", model, "--people", "2", "--json").out)
     assert (report["clip_accuracy"], report["clips"]) == (0, 1)
     assert report["events"] == {

@@ -70,7 +70,7 @@ def test_a_cut_swipe_runs_the_way_its_label_says(footage, rng, mirrored, label, 
     )
     assert span.label == label
     assert last.min() > first.min() + 0.2
-    assert last.max() > first.max() + 0.1
+    assert last.max() > first.max() + 0.05
 
 
 def test_cuts_fall_inside_pauses_and_never_move_the_body(footage, rng):

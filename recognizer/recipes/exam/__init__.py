@@ -1,0 +1,1 @@
+"""What `gestures_exam` plays to a model, and how it reports the outcome."""
