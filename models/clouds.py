@@ -2,17 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 
+class Subject(Enum):
+    """What a network looks at."""
+
+    PERSON = "person"
+    PERSON_AND_HAND = "person and hand"
+    """Two clouds a step: the body, then a finer one centred on the active hand."""
+    PAIR = "pair"
+    """Two people who are close to each other, as one cloud."""
+
+
 @dataclass(frozen=True, eq=False)
 class Clouds:
     """Sequences of equal length, flattened. Each starts with one extra cloud, the step before its first.
 
-    Body frame, in metres: the origin is in the head, y points down and z away from the camera.
+    Body frame, in metres: the origin is in the head (or the hand, or between two heads),
+    y points down and z away from the camera.
     """
 
     points: NDArray[np.float32]

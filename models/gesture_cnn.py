@@ -1,19 +1,21 @@
 """The tuned gesture network: a sparse 3D CNN on each step, then causal convolutions over time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.clouds import Clouds
+from models.clouds import Clouds, Subject
 from models.network import Network
-from models.voxels import FULL, PATCH_VALUES, sparse_patches
+from models.voxels import BODY_ROI, FULL, HAND_ROI, PATCH_VALUES, sparse_patches
 
 
 @dataclass(frozen=True)
 class GestureDesign:
-    side: int = 48
+    hand: bool = True
+    """Whether a second, fine ROI follows the active hand. Body-sized voxels cannot show fingers."""
     patch_width: int = 48
     block_width: int = 96
     frame_width: int = 192
@@ -22,8 +24,16 @@ class GestureDesign:
     """Dilations double from 1, so five layers look back 62 steps."""
     dropout: float = 0.1
 
-    def encode(self, clouds: Clouds) -> list[Tensor]:
-        return [torch.from_numpy(array) for array in sparse_patches(clouds, self.side)]
+    @property
+    def subject(self) -> Subject:
+        return Subject.PERSON_AND_HAND if self.hand else Subject.PERSON
+
+    def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
+        return [
+            torch.from_numpy(array)
+            for one in map(sparse_patches, parts, (BODY_ROI, HAND_ROI))
+            for array in one
+        ]
 
     def build(self, labels: int) -> Network:
         return GestureCnn(self, labels)
@@ -81,7 +91,8 @@ class GestureCnn(Network):
     def __init__(self, design: GestureDesign, labels: int) -> None:
         super().__init__()
         dilations = [2**layer for layer in range(design.time_layers)]
-        self.encoder = FrameEncoder(design)
+        self.body = FrameEncoder(design)
+        self.hand = FrameEncoder(design) if design.hand else None
         self.layers = nn.ModuleList(CausalLayer(design.time_width, gap, design.dropout) for gap in dilations)
         self.norm = nn.LayerNorm(design.time_width)
         self.head = nn.Linear(design.time_width, labels + 2)
@@ -91,8 +102,8 @@ class GestureCnn(Network):
         return self.head.weight.new_zeros(sequences, sum(self._past_lengths), self.head.in_features)
 
     def features(self, *encoded: Tensor) -> Tensor:
-        features: Tensor = self.encoder(*encoded)
-        return features.float()
+        features: Tensor = self.body(*encoded[:3]).float()
+        return features + self.hand(*encoded[3:]) if self.hand else features
 
     def decide(self, features: Tensor, memory: Tensor, every: int) -> tuple[Tensor, Tensor]:
         pasts = []

@@ -3,16 +3,15 @@
 The paper states the layers, kernels, strides and dropout. Grid size and widths are inferred.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from models.clouds import Clouds
+from models.clouds import Clouds, Subject
 from models.network import Network
-from models.voxels import dense_grids
-
-SIDE = 48
+from models.voxels import BODY_ROI, dense_grids
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,10 @@ class PaperDesign:
     spacing: int = 3
     """Steps between the lookback window's grids."""
 
-    def encode(self, clouds: Clouds) -> list[Tensor]:
-        return [torch.from_numpy(dense_grids(clouds, SIDE)).flatten(0, 1)]
+    subject = Subject.PERSON
+
+    def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
+        return [torch.from_numpy(dense_grids(parts[0], BODY_ROI)).flatten(0, 1)]
 
     def build(self, labels: int) -> Network:
         return PaperCnn(self, labels)
@@ -50,7 +51,9 @@ class PaperCnn(Network):
                 nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
 
     def empty_memory(self, sequences: int) -> Tensor:
-        return self.head.weight.new_zeros(sequences, self._lookback, SIDE, SIDE, SIDE, dtype=torch.uint8)
+        return self.head.weight.new_zeros(
+            sequences, self._lookback, *[BODY_ROI.voxels] * 3, dtype=torch.uint8
+        )
 
     def features(self, *encoded: Tensor) -> Tensor:
         return encoded[0]

@@ -23,7 +23,6 @@ SHIPPED = resources.FOLDER / "models"
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    architecture: str
     design: Design
     network: Network
     labels: tuple[str, ...]
@@ -33,6 +32,10 @@ class Model:
     """The score that makes an event at the default sensitivity."""
     card: dict[str, Any] = field(default_factory=dict)
     """What it was trained on, and how it scored."""
+
+    @property
+    def architecture(self) -> str:
+        return next(name for name, kind in ARCHITECTURES.items() if type(self.design) is kind)
 
 
 def shipped_models() -> list[str]:
@@ -81,9 +84,7 @@ def load_model(name_or_path: str | Path) -> Model:
         design = ARCHITECTURES[architecture](**stored["design"])
         network = design.build(len(labels)).eval()
         network.load_state_dict(weights)
-        return Model(
-            architecture, design, network, labels, stored["step_hz"], stored["threshold"], stored["card"]
-        )
+        return Model(design, network, labels, stored["step_hz"], stored["threshold"], stored["card"])
     except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise damaged from error
 

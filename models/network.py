@@ -1,12 +1,13 @@
 """What the pipeline and the trainer need from a network."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
 
-from models.clouds import Clouds
+from models.clouds import Clouds, Subject
 
 
 class Decision(NamedTuple):
@@ -46,7 +47,11 @@ class Network(nn.Module, ABC):
 class Design(Protocol):
     """An architecture's sizes and input encoding: a frozen dataclass, stored in the model file."""
 
-    def encode(self, clouds: Clouds) -> list[Tensor]: ...
+    @property
+    def subject(self) -> Subject: ...
+
+    def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
+        """The network's input, from the subject's clouds."""
 
     def build(self, labels: int) -> Network: ...
 

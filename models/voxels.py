@@ -8,9 +8,19 @@ from numpy.typing import NDArray
 
 from models.clouds import Clouds
 
-ROI_CORNER_M = (-1.2, -0.75, -1.35)
-ROI_SIDE_M = 2.4
-"""The ROI is a cube in the body frame, with room for arms stretched up, sideways or at the camera."""
+
+class Roi(NamedTuple):
+    """A cube in the frame of `Clouds`."""
+
+    corner_m: tuple[float, float, float]
+    side_m: float
+    voxels: int
+    """Along one side; a multiple of 6."""
+
+
+BODY_ROI = Roi((-1.2, -0.75, -1.35), 2.4, 48)
+"""With room for arms stretched up, sideways or at the camera."""
+HAND_ROI = Roi((-0.135, -0.135, -0.135), 0.27, 24)
 
 STRIDE = 3
 KERNEL = STRIDE + 1
@@ -35,52 +45,56 @@ class Patches(NamedTuple):
     """(sequences * steps + 1,): where each step's blocks begin."""
 
 
-def dense_grids(clouds: Clouds, side: int) -> NDArray[np.uint8]:
+def dense_grids(clouds: Clouds, roi: Roi) -> NDArray[np.uint8]:
     """(sequences, steps, side, side, side): 1 in each voxel that holds a point."""
+    side = roi.voxels
     grids = np.zeros((len(clouds.offsets) - 1, side, side, side), np.uint8)
-    _mark(clouds.points, clouds.offsets, grids)
+    _mark(clouds.points, clouds.offsets, roi, grids)
     return grids.reshape(clouds.sequences, -1, side, side, side)[:, 1:]
 
 
-def sparse_patches(clouds: Clouds, side: int) -> Patches:
-    """The occupied patches of each step's grid, which has `side` voxels a side (a multiple of 6).
+def sparse_patches(clouds: Clouds, roi: Roi) -> Patches:
+    """The occupied patches of each step's grid.
 
     A point is shared among its eight nearest voxels, so that movements smaller than a voxel show.
     """
-    return Patches(*_patches(clouds.points, clouds.offsets, clouds.steps, side))
+    return Patches(*_patches(clouds.points, clouds.offsets, clouds.steps, roi))
 
 
 @numba.njit(inline="always")
-def _in_voxels(points: NDArray[np.float32], index: int, side: int) -> tuple[float, float, float, bool]:
-    scale = side / ROI_SIDE_M
-    x = (points[index, 0] - ROI_CORNER_M[0]) * scale
-    y = (points[index, 1] - ROI_CORNER_M[1]) * scale
-    z = (points[index, 2] - ROI_CORNER_M[2]) * scale
+def _in_voxels(points: NDArray[np.float32], index: int, roi: Roi) -> tuple[float, float, float, bool]:
+    side = roi.voxels
+    scale = side / roi.side_m
+    x = (points[index, 0] - roi.corner_m[0]) * scale
+    y = (points[index, 1] - roi.corner_m[1]) * scale
+    z = (points[index, 2] - roi.corner_m[2]) * scale
     return x, y, z, 0 <= x < side and 0 <= y < side and 0 <= z < side
 
 
 @numba.njit(cache=True, nogil=True)
-def _mark(points: NDArray[np.float32], offsets: NDArray[np.int64], grids: NDArray[np.uint8]) -> None:
+def _mark(
+    points: NDArray[np.float32], offsets: NDArray[np.int64], roi: Roi, grids: NDArray[np.uint8]
+) -> None:
     for cloud in range(len(grids)):
         for index in range(offsets[cloud], offsets[cloud + 1]):
-            x, y, z, inside = _in_voxels(points, index, grids.shape[1])
+            x, y, z, inside = _in_voxels(points, index, roi)
             if inside:
                 grids[cloud, int(x), int(y), int(z)] = 1
 
 
 @numba.njit(cache=True, nogil=True)
 def _occupied_cells(
-    points: NDArray[np.float32], offsets: NDArray[np.int64], side: int
+    points: NDArray[np.float32], offsets: NDArray[np.int64], roi: Roi
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Each cloud's occupied cells of STRIDE^3 voxels, as flat indices, and where each cloud's begin."""
-    across = side // STRIDE
+    across = roi.voxels // STRIDE
     last_seen = np.full(across**3, -1, np.int32)
     cells = np.empty(len(points), np.int32)
     starts = np.zeros(len(offsets), np.int64)
     count = 0
     for cloud in range(len(offsets) - 1):
         for index in range(offsets[cloud], offsets[cloud + 1]):
-            x, y, z, inside = _in_voxels(points, index, side)
+            x, y, z, inside = _in_voxels(points, index, roi)
             if inside:
                 cell = (int(x) // STRIDE * across + int(y) // STRIDE) * across + int(z) // STRIDE
                 if last_seen[cell] != cloud:
@@ -92,9 +106,9 @@ def _occupied_cells(
 
 
 @numba.njit(inline="always")
-def _spread(points: NDArray[np.float32], side: int, grid: NDArray[np.uint8]) -> None:
+def _spread(points: NDArray[np.float32], roi: Roi, grid: NDArray[np.uint8]) -> None:
     for index in range(len(points)):
-        x, y, z, inside = _in_voxels(points, index, side)
+        x, y, z, inside = _in_voxels(points, index, roi)
         if inside:
             i, j, k = np.uint32(x), np.uint32(y), np.uint32(z)
             for di in range(2):
@@ -109,22 +123,22 @@ def _spread(points: NDArray[np.float32], side: int, grid: NDArray[np.uint8]) -> 
 
 @numba.njit(cache=True, nogil=True)
 def _patches(
-    points: NDArray[np.float32], offsets: NDArray[np.int64], steps: int, side: int
+    points: NDArray[np.float32], offsets: NDArray[np.int64], steps: int, roi: Roi
 ) -> tuple[NDArray[np.int8], NDArray[np.int64], NDArray[np.int64]]:
-    cells, starts = _occupied_cells(points, offsets, side)
-    across = side // STRIDE
+    cells, starts = _occupied_cells(points, offsets, roi)
+    across = roi.voxels // STRIDE
     place_step = 254 // across
     values = np.empty((starts[-1], PATCH_VALUES), np.int8)
     slots = np.empty(starts[-1], np.int64)
     block_offsets = [0]
     block_at = np.full((across // 2, across // 2, across // 2), -1, np.int64)
-    grid = np.zeros((side + 1, side + 1, side + 1), np.uint8)
+    grid = np.zeros((roi.voxels + 1, roi.voxels + 1, roi.voxels + 1), np.uint8)
     previous = np.zeros_like(grid)
     patches = blocks = 0
     for cloud in range(len(offsets) - 1):
         grid, previous = previous, grid
         grid[:] = 0
-        _spread(points[offsets[cloud] : offsets[cloud + 1]], side, grid)
+        _spread(points[offsets[cloud] : offsets[cloud + 1]], roi, grid)
         if cloud % (steps + 1) == 0:
             continue
         for cell in cells[starts[cloud] : starts[cloud + 1]]:

@@ -46,7 +46,7 @@ def train(
             if line := now.describe():
                 tell(line)
 
-        model = training.train(split, labels, arch, recipe, work, show, seed)
+        model = training.train(split, labels, recipe, work, show, seed)
     save_model(model, out)
     shutil.rmtree(work)
     tell(f"Wrote {out}.")

@@ -1,6 +1,7 @@
 """Keeps each person's region of interest on their head, without looking ahead."""
 
 import math
+from collections.abc import Sequence
 
 import numba
 import numpy as np
@@ -14,21 +15,26 @@ MAX_LAG_M = 0.25
 
 
 class Anchor:
-    """Follows slowly, so that a gesture moves the arm and not the whole grid."""
+    """The body frame of `Clouds`. It follows slowly, so that a gesture moves an arm, not the grid."""
 
-    def __init__(self, points: NDArray[np.float32]) -> None:
-        self._position = _head(points)
+    def __init__(self) -> None:
+        self.position = np.zeros(3, np.float32)
+        self.turn = np.eye(3, dtype=np.float32)
+        """body = (room - position) @ turn"""
 
-    def follow(self, points: NDArray[np.float32], elapsed_s: float) -> NDArray[np.float32]:
-        """Move towards these room-frame points, and return them in the body frame of `Clouds`."""
-        head = _head(points)
-        lag = (self._position - head) * math.exp(-elapsed_s / FOLLOW_S)
-        self._position = head + lag.clip(-MAX_LAG_M, MAX_LAG_M)
+    def follow(self, people: Sequence[NDArray[np.float32]], elapsed_s: float) -> NDArray[np.float32]:
+        """Move towards these people's room-frame points, and return them in the body frame.
+
+        After an infinite time the anchor is right on them.
+        """
+        head = np.add.reduce([_head(points) for points in people]) / len(people)
+        lag = (self.position - head) * math.exp(-elapsed_s / FOLLOW_S)
+        self.position = head + lag.clip(-MAX_LAG_M, MAX_LAG_M)
         # Turning the line of sight onto z makes a person at the image's edge look like one in its middle.
-        bearing = math.atan2(self._position[0], self._position[2])
+        bearing = math.atan2(self.position[0], self.position[2])
         cos, sin = math.cos(bearing), math.sin(bearing)
-        turn = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]], np.float32)
-        return np.asarray((points - self._position) @ turn, np.float32)
+        self.turn = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]], np.float32)
+        return np.asarray((np.concatenate(people) - self.position) @ self.turn, np.float32)
 
 
 @numba.njit(cache=True, nogil=True)

@@ -50,7 +50,7 @@ class Pipeline:
         self._device = device or best_device()
         self.device_name = "GPU" if self._device.type == "cuda" else "CPU"
         self._network = copy.deepcopy(model.network).to(self._device).eval()
-        self._watcher = BodyWatcher(model.step_hz, zones)
+        self._watcher = BodyWatcher(model.design.subject, model.step_hz, zones)
         self.finder = self._watcher.finder
         self._lookbacks: dict[Body, _Lookback] = {}
 
@@ -75,16 +75,21 @@ class Pipeline:
                 if (index := lookback.trigger.update(step_scores, threshold)) is not None:
                     start = round(max(at - max(float(elapsed_s[row, step]), 0), lookback.since_s), 3)
                     label, confidence = self.model.labels[index], round(float(step_scores[index]), 3)
-                    events.append(Event(label, start, at, at, confidence, body.track, body.zone))
+                    events.append(Event(label, start, at, at, confidence, body.tracks[0], body.zone))
                     lookback.since_s = at
-        newest = {body.track: scores[row, -1] for row, body in enumerate(seen.bodies)}
+        newest: dict[int, NDArray[np.float32]] = {}
+        for body, last in zip(seen.bodies, scores[:, -1], strict=True):
+            newest |= {track: np.maximum(last, newest.get(track, 0)) for track in body.tracks}
         return Step(seen.time_s, seen.scene, newest, tuple(events))
 
     @torch.inference_mode()
     def _score(self, seen: Observation) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Everyone in one batch: scores (bodies, steps, labels) and seconds since the gesture began."""
-        clouds = Clouds.of([[body.previous] * (1 + seen.missed_steps) + [body.cloud] for body in seen.bodies])
-        encoded = [tensor.to(self._device) for tensor in self.model.design.encode(clouds)]
+        steps = [[body.previous] * (1 + seen.missed_steps) + [body.parts] for body in seen.bodies]
+        parts = [
+            Clouds.of([[step[part] for step in body] for body in steps]) for part in range(len(steps[0][0]))
+        ]
+        encoded = [tensor.to(self._device) for tensor in self.model.design.encode(parts)]
         lookbacks = self._lookbacks.values()
         decision = self._network(encoded, torch.cat([lookback.memory for lookback in lookbacks]))
         for lookback, memory in zip(lookbacks, decision.memory.split(1), strict=True):

@@ -5,9 +5,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from sensors.ring import RingBuffer
-
 from recognizer.stream.pipeline import Pipeline, Step
+from sensors.ring import RingBuffer
 
 POLL_S = 0.1
 LATENCY_SMOOTHING = 0.1

@@ -8,8 +8,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from models.network import Design
-from recognizer.training.augment import clouds_of
+from recognizer.training.augment import parts_of
 from recognizer.training.mirror import mirror_images
 from recognizer.training.recipe import Recipe
 from recognizer.training.reels import ReelCutter
@@ -18,13 +17,10 @@ from recognizer.training.tracks import Track
 
 
 class Batches(Dataset[tuple[list[Tensor], Targets]]):
-    def __init__(
-        self, tracks: Sequence[Track], labels: Sequence[str], design: Design, recipe: Recipe, seed: int
-    ) -> None:
+    def __init__(self, tracks: Sequence[Track], labels: Sequence[str], recipe: Recipe, seed: int) -> None:
         self._cutter = ReelCutter(tracks, recipe.step_hz, recipe.augmentation.max_speed)
         self._labels = labels
         self._mirror_images = mirror_images(labels)
-        self._design = design
         self._recipe = recipe
         self._seed = seed
 
@@ -41,4 +37,4 @@ class Batches(Dataset[tuple[list[Tensor], Targets]]):
             )
         scored = slice(recipe.every - 1, None, recipe.every)
         stacked = Targets(*(torch.stack(column)[:, scored] for column in zip(*targets, strict=True)))
-        return self._design.encode(clouds_of(reels, mirrored, recipe.augmentation, rng)), stacked
+        return recipe.design.encode(parts_of(reels, mirrored, recipe.augmentation, rng)), stacked

@@ -35,14 +35,15 @@ class ReelCutter:
 
     def cut(self, steps: int, rng: np.random.Generator) -> Reel:
         track = self._tracks[np.searchsorted(self._ends, rng.integers(self._ends[-1]), "right")]
-        pieces, spans, filled = [], [], 0
+        spans: list[Span] = []
+        pieces, filled = [], 0
         while filled < steps:
             positions = self._positions(track, steps - filled, rng)
             spans += _retimed(track, positions, filled, self._step_hz)
             pieces.append((track, _resting(positions, len(track), rng)))
             filled += len(positions)
             # The same number of draws for each clip, so that short gestures are not seen less often.
-            track = self._tracks[rng.integers(len(self._tracks))]
+            track = self._tracks[int(rng.integers(len(self._tracks)))]
         return Reel(pieces, spans, step_before=pieces[0][1][0])
 
     def _positions(self, track: Track, most: int, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -54,7 +55,7 @@ class ReelCutter:
         spare = len(track) + after - played[-1]
         is_clip = len(track) < 8 * self._step_hz
         first = -before if is_clip else rng.uniform(-before, max(spare, -before))
-        positions = first + played - played[0]
+        positions: NDArray[np.float64] = first + played - played[0]
         return positions[positions < len(track) - 0.5 + after]
 
 

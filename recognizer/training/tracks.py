@@ -11,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from models.clouds import Subject
 from recognizer.evaluation.scoring import performer
 from recognizer.parallel import map_on_all_cores
 from recognizer.sessions.labels import IGNORE, Span
@@ -23,11 +24,11 @@ MIN_STEPS = 4
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One person's unbroken stay in view."""
+    """One body's unbroken stay in view."""
 
     points_path: Path
     bounds: NDArray[np.int64]
-    """(steps, 2): the rows of `points()` that each step's cloud begins and ends at."""
+    """(steps, parts, 2): the rows of `points()` that each step's cloud begins and ends at."""
     spans: tuple[Span, ...]
     """In seconds from the track's first step."""
 
@@ -40,32 +41,36 @@ class Track:
 
 
 def prepare_tracks(
-    takes: Sequence[Take], step_hz: float, folder: Path, on_progress: Callable[[float, float], None]
+    takes: Sequence[Take],
+    subject: Subject,
+    step_hz: float,
+    folder: Path,
+    on_progress: Callable[[float, float], None],
 ) -> list[list[Track]]:
     """Each take's tracks. Uses every core, and skips the takes that `folder` already holds."""
     folder.mkdir(parents=True, exist_ok=True)
-    stems = [folder / fingerprint(take, step_hz) for take in takes]
-    jobs = [(take, step_hz, stem) for stem, take in dict(zip(stems, takes, strict=True)).items()]
-    jobs = [job for job in jobs if not _index(job[2]).exists()]
+    stems = [folder / fingerprint(take, subject, step_hz) for take in takes]
+    jobs = [(take, subject, step_hz, stem) for stem, take in dict(zip(stems, takes, strict=True)).items()]
+    jobs = [job for job in jobs if not _index(job[-1]).exists()]
     for done, _ in enumerate(map_on_all_cores(_prepare, jobs), start=1):
         on_progress(done, len(jobs))
     return [_load(stem) for stem in stems]
 
 
-def fingerprint(take: Take, step_hz: float) -> str:
+def fingerprint(take: Take, subject: Subject, step_hz: float) -> str:
     """Changes when the take or its labels do."""
-    return hashlib.sha256(repr((take.identity, take.spans, step_hz)).encode()).hexdigest()[:20]
+    return hashlib.sha256(repr((take.identity, take.spans, subject, step_hz)).encode()).hexdigest()[:20]
 
 
 @dataclass
 class _Stay:
     start_s: float
-    bounds: list[tuple[int, int]] = field(default_factory=list)
+    bounds: list[list[tuple[int, int]]] = field(default_factory=list)
 
 
-def _prepare(job: tuple[Take, float, Path]) -> None:
-    take, step_hz, stem = job
-    watcher = BodyWatcher(step_hz)
+def _prepare(job: tuple[Take, Subject, float, Path]) -> None:
+    take, subject, step_hz, stem = job
+    watcher = BodyWatcher(subject, step_hz)
     stays: dict[Body, _Stay] = {}
     votes: dict[Span, Counter[Body]] = defaultdict(Counter)
     with stem.with_suffix(".points").open("wb") as file:
@@ -74,10 +79,10 @@ def _prepare(job: tuple[Take, float, Path]) -> None:
                 continue
             for body in seen.bodies:
                 bounds = stays.setdefault(body, _Stay(seen.time_s)).bounds
-                bounds += [*bounds[-1:] * seen.missed_steps, _append(file, body.cloud)]
+                bounds += [*bounds[-1:] * seen.missed_steps, [_append(file, part) for part in body.parts]]
             for span in take.spans:
                 if span.start_s <= seen.time_s <= span.end_s and (who := performer(span, seen.scene.people)):
-                    votes[span].update(body for body in seen.bodies if body.track == who.track)
+                    votes[span].update(body for body in seen.bodies if who.track in body.tracks)
     performers = {span: count.most_common(1)[0][0] for span, count in votes.items() if count}
 
     stored = []

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import torch
 
-from models.architectures import ARCHITECTURES
 from models.model_file import Model
 from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE
@@ -75,7 +74,6 @@ def labels_of(takes: Sequence[Take]) -> tuple[str, ...]:
 def train(
     split: Split,
     labels: Sequence[str],
-    architecture: str,
     recipe: Recipe,
     folder: Path,
     on_progress: Callable[[Progress], None],
@@ -86,9 +84,14 @@ def train(
     The validation takes set the threshold and give the scores. Then they join in for the cool-down,
     since with few people each one is worth more as a teacher.
     """
+    design = recipe.design
     takes = [*split.training, *split.validation]
     prepared = prepare_tracks(
-        takes, recipe.step_hz, folder, lambda done, total: on_progress(Progress("Preparing", done, total))
+        takes,
+        design.subject,
+        recipe.step_hz,
+        folder,
+        lambda done, total: on_progress(Progress("Preparing", done, total)),
     )
     tracks = [track for of_take in prepared for track in of_take]
     training = [track for of_take in prepared[: len(split.training)] for track in of_take]
@@ -96,17 +99,23 @@ def train(
     examples = _count_examples(tracks, labels)
 
     torch.manual_seed(seed)
-    design = ARCHITECTURES[architecture]()
     trainer = Trainer(design.build(len(labels)), recipe)
-    model = Model(architecture, design, trainer.averaged, tuple(labels), recipe.step_hz, DEFAULT_THRESHOLD)
-    run = (design, recipe, seed, labels, len(training), [fingerprint(take, recipe.step_hz) for take in takes])
+    model = Model(design, trainer.averaged, tuple(labels), recipe.step_hz, DEFAULT_THRESHOLD)
+    run = (
+        design,
+        recipe,
+        seed,
+        labels,
+        len(training),
+        [fingerprint(take, design.subject, recipe.step_hz) for take in takes],
+    )
     checkpoint = folder / f"{hashlib.sha256(repr(run).encode()).hexdigest()[:20]}.checkpoint"
     scores = json.loads(trainer.resume(checkpoint)["scores"]) if checkpoint.exists() else None
 
     joining = round(recipe.updates * (1 - COOL_DOWN_SHARE))
     validations = {round(joining * (index + 1) / VALIDATIONS) for index in range(VALIDATIONS)}
     for teachers, until in ((training or tracks, joining), (tracks, recipe.updates)):
-        for loss in trainer.run(Batches(teachers, labels, design, recipe, seed), until):
+        for loss in trainer.run(Batches(teachers, labels, recipe, seed), until):
             done = trainer.updates_done
             validation = validate(model, held_out) if held_out and done in validations else None
             scores = vars(validation) if validation else scores

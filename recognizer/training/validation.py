@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from models.model_file import Model
 from recognizer.evaluation.scoring import CLIP_TAIL_S, Matches, match_events, score_events, scored_spans
 from recognizer.stream.events import Event, Trigger
-from recognizer.training.augment import Augmentation, clouds_of
+from recognizer.training.augment import Augmentation, parts_of
 from recognizer.training.reels import MAX_PAUSE_S, Reel
 from recognizer.training.tracks import Track
 
@@ -54,8 +54,10 @@ def track_scores(model: Model, track: Track) -> NDArray[np.float32]:
     scores = []
     for first in range(0, len(steps), CHUNK_STEPS):
         reel = Reel([(track, steps[first : first + CHUNK_STEPS])], [], steps[max(first - 1, 0)])
-        clouds = clouds_of([reel], [False], Augmentation(), np.random.default_rng(0))
-        logits, _, memory = model.network([part.to(device) for part in model.design.encode(clouds)], memory)
+        parts = parts_of([reel], [False], Augmentation(), np.random.default_rng(0))
+        logits, _, memory = model.network(
+            [tensor.to(device) for tensor in model.design.encode(parts)], memory
+        )
         scores.append(logits[0].softmax(-1)[:, 1:].cpu().numpy())
     return np.concatenate(scores)
 
