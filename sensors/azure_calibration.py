@@ -50,7 +50,7 @@ def azure_calibration(factory_json: bytes, mode_name: str) -> Calibration:
         cx=cx * mode.sensor_size - mode.crop_x - 0.5,
         cy=cy * mode.sensor_size - mode.crop_y - 0.5,
         distortion=Distortion(k1, k2, k3, k4, k5, k6, p1, p2),
-        max_radius=radius if radius > 0.0001 else DEFAULT_METRIC_RADIUS,
+        max_radius=DEFAULT_METRIC_RADIUS if radius <= 0.0001 else radius,
         azure_mode=mode_name,
         azure_json=factory_json,
     )

@@ -21,7 +21,7 @@ MAX_DEPTH_MM = 10_000
 
 
 def _millimetres_by_disparity() -> NDArray[np.uint16]:
-    """Inverse depth is linear in the 11-bit disparity. The constants are the OpenKinect project's."""
+    """Inverse depth is linear in the 11-bit disparity. The constants are a widely used fit to one unit."""
     depth_mm = 1000 / (3.3309495161 - 0.0030711016 * np.arange(2048))
     return np.where((depth_mm > 0) & (depth_mm <= MAX_DEPTH_MM), depth_mm.round(), 0).astype(np.uint16)
 
@@ -69,7 +69,7 @@ class Kinect1(Camera):
             if device is None:
                 raise self._busy()
             cleanup.callback(freenect.close_device, device)
-            # Disparity, because libfreenect 0.5's own millimetres cannot be replayed, and so not tested.
+            # Not DEPTH_MM: fakenect 0.5 aborts on it, so that path could be neither replayed nor tested.
             freenect.set_depth_mode(device, freenect.RESOLUTION_MEDIUM, freenect.DEPTH_11BIT)
             freenect.set_depth_callback(device, on_depth)
             if freenect.start_depth(device) < 0:

@@ -17,6 +17,7 @@ from sensors.mkv.element_file import ElementFile
 from sensors.mkv.header import Header
 
 BLOCK = np.dtype([("time_us", "i8"), ("at", "i8"), ("size", "i8"), ("cluster_at", "i8")])
+BLOCK_FIELDS = 4
 
 DESCRIPTIONS = {ebml.INFO, ebml.TRACKS, ebml.TAGS, ebml.ATTACHMENTS}
 SKIPPED = {ebml.SEEK_HEAD, ebml.CUES, ebml.CHAPTERS, ebml.VOID, ebml.CRC32}
@@ -48,7 +49,7 @@ def build_index(file: ElementFile) -> Index:
     walk.run(start)
     walk.header.depth_track()
     found = np.frombuffer(walk.blocks, dtype=BLOCK)
-    blocks = found[_longest_rising(found["time_us"])]
+    blocks = _in_time_order(found, file)
     if not len(blocks):
         raise SourceError(
             "It holds no whole depth frame: it was stopped or cut off too early. Record it again."
@@ -208,7 +209,7 @@ class _Walk:
             if self._raw_bytes is None and simple and not head[3] & ebml.KEYFRAME_FLAG:
                 self._refuse_dependent_frame()
             self.blocks.extend((time_us, end - size, size, self._cluster_at))
-            if len(self.blocks) > layout.MAX_FRAMES * len(BLOCK):
+            if len(self.blocks) > layout.MAX_FRAMES * BLOCK_FIELDS:
                 raise SourceError(TOO_LONG)
         elif number == self._imu_number and size >= layout.IMU_SAMPLE.size:
             # However the block's samples are laced, the newest one ends it.
@@ -221,10 +222,18 @@ class _Walk:
         raise SourceError("Its FFV1 frames depend on each other. Compress the original with ffmpeg's `-g 1`.")
 
 
-def _longest_rising(times_us: NDArray[np.int64]) -> slice | list[int]:
-    """The most frames that are in time order, so that a false timestamp costs only its own frame."""
-    if (np.diff(times_us) > 0).all():
-        return slice(None)
+def _in_time_order(blocks: NDArray[np.void], file: ElementFile) -> NDArray[np.void]:
+    """A false timestamp costs only its own frame. Checksums, where there are any, say which that is."""
+    backward = np.flatnonzero(np.diff(blocks["time_us"]) <= 0)
+    if not len(backward):
+        return blocks
+    suspects = np.unique(blocks["cluster_at"][[backward, backward + 1]]).tolist()
+    blocks = blocks[~np.isin(blocks["cluster_at"], list(filter(file.fails_checksum, suspects)))]
+    return blocks[_longest_rising(blocks["time_us"])] if len(blocks) else blocks
+
+
+def _longest_rising(times_us: NDArray[np.int64]) -> list[int]:
+    """The most frames that are in time order."""
     last_times: list[int] = []  # for each length, the lowest time at which a rising run can end
     last_frames: list[int] = []
     previous: list[int] = []

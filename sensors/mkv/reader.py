@@ -1,5 +1,6 @@
 """Replays a .mkv recording, with no SDK."""
 
+import hashlib
 import stat
 import threading
 import weakref
@@ -60,7 +61,7 @@ class Recording:
         self.fps = index.header.nominal_fps() or _measured_fps(self.times_s)
         self.duration_s = round(float(self.times_s[-1]) + 1 / self.fps, 6)
         """Up to the end of the last frame."""
-        self.camera_id = index.header.camera_id() or f"file:{self.path.resolve()}"
+        self.camera_id = index.header.camera_id() or _id_of_place(self.path)
 
         self._blocks = index.blocks
         self._start_us = index.header.start_us()
@@ -153,6 +154,11 @@ class Recording:
 
     def _unreadable(self, error: OSError) -> SourceError:
         return SourceError(f"Cannot read {self.path}: {error.strerror}. Check the path and its permissions.")
+
+
+def _id_of_place(path: Path) -> str:
+    """For a file that names no camera. A hash, since copies will carry it to other people."""
+    return f"file:{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}"
 
 
 def _measured_fps(times_s: NDArray[np.float64]) -> float:

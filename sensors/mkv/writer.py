@@ -8,6 +8,7 @@ import os
 import shutil
 import zlib
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from typing import Self
 
@@ -27,7 +28,7 @@ FRAMES_BETWEEN_SPACE_CHECKS = 30
 
 
 class RecordingWriter:
-    """If no frame was written by the time it closes, it leaves no file."""
+    """The file is made, or replaced, by the first frame: with no frames, nothing on disk changes."""
 
     def __init__(
         self,
@@ -55,17 +56,10 @@ class RecordingWriter:
         self._whole_bytes = 0
         self._positions: dict[int, int] = {}
         self._cues: list[bytes] = []
-        try:
-            self._check_space()
-            if overwrite and self.path.is_file():
-                self.path.unlink()  # whoever is reading the old file keeps all of it
-            self._file = self.path.open("xb", buffering=0)
-        except FileExistsError as error:
-            raise SourceError(f"{self.path} already exists. Choose another name.") from error
-        except OSError as error:
-            raise SourceError(
-                f"Cannot create {self.path}: {error.strerror}. Choose another place."
-            ) from error
+        self._overwrite = overwrite
+        self._file: FileIO | None = None
+        if self.path.exists() and not overwrite:
+            raise SourceError(f"{self.path} already exists. Choose another name.")
 
     def write(self, frame: Frame) -> None:
         """Raises SourceError if the frame cannot be added. The frames before it stay readable."""
@@ -79,7 +73,8 @@ class RecordingWriter:
         try:
             if self.frame_count % FRAMES_BETWEEN_SPACE_CHECKS == 0:
                 self._check_space()
-            self._append(header, *self._cluster(frame, time_us))
+            self._file = self._file or self._create()
+            self._append(self._file, header, *self._cluster(frame, time_us))
         except OSError as error:
             raise self._unwritable(error) from error
         self.frame_count, self._last_us = self.frame_count + 1, timestamp_us
@@ -88,12 +83,12 @@ class RecordingWriter:
             self._next_cue_us = time_us + CUE_EVERY_US
 
     def close(self) -> None:
-        if self._file.closed:
+        if self._file is None or self._file.closed:
             return
         try:
             with self._file:
                 if self.frame_count:
-                    self._finish()
+                    self._finish(self._file)
             if not self.frame_count:
                 self.path.unlink(missing_ok=True)
         except OSError as error:
@@ -121,6 +116,11 @@ class RecordingWriter:
     def _check_space(self) -> None:
         if shutil.disk_usage(self.path.absolute().parent).free < MIN_FREE_BYTES:
             raise self._stopped("the disk is almost full", "Free some space, or record to another disk.")
+
+    def _create(self) -> FileIO:
+        if self._overwrite and self.path.is_file():
+            self.path.unlink()  # rather than emptied, so that whoever is reading it keeps all of it
+        return self.path.open("xb", buffering=0)
 
     def _header(self) -> bytes:
         lens, ffv1_settings = self._calibration, self._encoder.settings if self._encoder else None
@@ -155,35 +155,35 @@ class RecordingWriter:
         before = element(ebml.CRC32, zlib.crc32(pixels, zlib.crc32(before)).to_bytes(4, "little")) + before
         return ebml.head(ebml.CLUSTER, len(before) + len(pixels)) + before, pixels
 
-    def _append(self, *parts: bytes | memoryview) -> None:
+    def _append(self, file: FileIO, *parts: bytes | memoryview) -> None:
         """Writes after the last whole cluster, over whatever a failed write left there."""
-        self._file.seek(self._whole_bytes)
+        file.seek(self._whole_bytes)
         for part in parts:
             rest = memoryview(part)
             while rest:
-                rest = rest[self._file.write(rest) :]
-        self._whole_bytes = self._file.tell()
+                rest = rest[file.write(rest) :]
+        self._whole_bytes = file.tell()
 
-    def _finish(self) -> None:
-        self._file.truncate(self._whole_bytes)
+    def _finish(self, file: FileIO) -> None:
+        file.truncate(self._whole_bytes)
         positions = self._positions | {ebml.CUES: self._whole_bytes - SEGMENT_BODY_AT}
         with_cues = True
         try:
-            self._append(element(ebml.CUES, *self._cues))
+            self._append(file, element(ebml.CUES, *self._cues))
         except OSError:  # a full disk: Cues are optional, and the rest needs no new space
             with_cues = False
-            self._file.truncate(self._whole_bytes)
+            file.truncate(self._whole_bytes)
         # The SDK refuses a header that points at missing Cues, so they reach the disk first.
-        os.fsync(self._file.fileno())
-        self._file.seek(SEGMENT_AT)
-        self._file.write(
+        os.fsync(file.fileno())
+        file.seek(SEGMENT_AT)
+        file.write(
             opening.segment_head(self._whole_bytes - SEGMENT_BODY_AT)
             + opening.seek_head(positions if with_cues else self._positions)
             + opening.info(self._last_us - self._first_us + 1e6 / self._fps)
         )
 
     def _unwritable(self, error: OSError) -> SourceError:
-        return self._stopped(str(error.strerror), "Check the disk and its free space.")
+        return self._stopped(str(error.strerror), "Check the path, its permissions and the free disk space.")
 
     def _stopped(self, cause: str, next_step: str) -> SourceError:
         kept = f" The {self.frame_count} frames so far are kept." if self.frame_count else ""
