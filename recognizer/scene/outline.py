@@ -4,16 +4,17 @@ The ranges spill into the free space around the body and stop short of everythin
 fingers that fall between cells, and still fit the next frame.
 """
 
+import itertools
 import math
 import zlib
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from models.relief import BODY, REACH_M
+from recognizer.scene.kernel import helper, kernel
 from recognizer.scene.level import Level
 from recognizer.scene.patch import cell_at, on_patch, patch_frames
 from recognizer.scene.sight import Floats, Sight, pixel_towards
@@ -22,6 +23,10 @@ from sensors.frame import Frame
 Ranges = NDArray[np.int8]
 """(rows, columns, 2): the nearest and farthest relief, in centimetres."""
 
+Ball = tuple[ArrayLike, float]
+"""A centre in the room frame, and a radius."""
+
+CUBE = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 SPILL_CELLS = 3  # a fast hand moves this far between two frames
 SPILL_M = 0.2
 CLEARANCE_M = 0.08
@@ -50,10 +55,26 @@ class Outline:
         rays = frame.calibration.rays.reshape(2, -1)
         _paint(sight, rays, self._unpack(), axes, origin, _floor(level), image, track)
 
-    def points(self, sight: Sight, level: Level, pitch_m: float) -> NDArray[np.float32]:
+    def points(
+        self, sight: Sight, level: Level, pitch_m: float, ball: Ball | None = None
+    ) -> NDArray[np.float32]:
         """(points, 3) in the room frame, one for every `pitch_m` of the patch."""
         (axes,), (origin,) = patch_frames(self.anchor[None], self.down)
-        return _points(sight, self._unpack(), axes, origin, _floor(level), level.rotation, pitch_m)
+        ranges = self._unpack()
+        left, right, top, bottom = _extent(ranges)
+        if ball is not None:  # look only where the ball's bounding cube covers the patch
+            centre, radius_m = np.asarray(ball[0], np.float64), ball[1]
+            corners = axes @ (centre @ level.rotation) + radius_m * CUBE
+            seen = corners[:, :2] * (origin[2] / np.maximum(corners[:, 2:], 0.01)) - origin[:2]
+            left, top = np.maximum(seen.min(axis=0), (left, top))
+            right, bottom = np.minimum(seen.max(axis=0), (right, bottom))
+        asides = np.arange(left + pitch_m / 2, right, pitch_m)
+        belows = np.arange(top + pitch_m / 2, bottom, pitch_m)
+        points = _points(sight, ranges, axes, origin, asides, belows, _floor(level), level.rotation)
+        if ball is None:
+            return points
+        offsets = points - centre.astype(np.float32)
+        return points[np.einsum("ij,ij->i", offsets, offsets) <= radius_m**2]
 
     def _unpack(self) -> Ranges:
         return np.frombuffer(zlib.decompress(self.packed), np.int8).reshape(BODY.rows, BODY.columns, 2)
@@ -63,7 +84,7 @@ def _floor(level: Level) -> float:
     return math.inf if level.floor_y is None else level.floor_y
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ranges(relief: NDArray[np.float32], body: NDArray[np.bool_]) -> Ranges:
     rows, columns = relief.shape
     near, far = np.full((rows, columns), np.inf), np.full((rows, columns), -np.inf)
@@ -107,7 +128,7 @@ def _ranges(relief: NDArray[np.float32], body: NDArray[np.bool_]) -> Ranges:
     return ranges
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _extent(ranges: Ranges) -> tuple[float, float, float, float]:
     """Left, right, top and bottom of the cells in use, in metres from the anchor."""
     left, right, top, bottom = BODY.columns, 0, BODY.rows, 0
@@ -124,27 +145,23 @@ def _extent(ranges: Ranges) -> tuple[float, float, float, float]:
     )
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def _holds(ranges: Ranges, aside: float, below: float, relief: float) -> bool:
     row, column = cell_at(BODY, aside, below)
     return bool(row >= 0 and ranges[row, column, 0] <= 100 * relief <= ranges[row, column, 1])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _points(
     sight: Sight,
     ranges: Ranges,
     axes: Floats,
     origin: Floats,
+    asides: Floats,
+    belows: Floats,
     floor_y: float,
     rotation: Floats,
-    pitch_m: float,
 ) -> NDArray[np.float32]:
-    left, right, top, bottom = _extent(ranges)
-    asides, belows = (
-        np.arange(left + pitch_m / 2, right, pitch_m),
-        np.arange(top + pitch_m / 2, bottom, pitch_m),
-    )
     points = np.empty((len(asides) * len(belows), 3), np.float32)
     count = 0
     for below in belows:
@@ -161,7 +178,7 @@ def _points(
     return points[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pixel_box(
     sight: Sight, ranges: Ranges, axes: Floats, origin: Floats, width: int
 ) -> tuple[int, int, int, int]:
@@ -181,7 +198,7 @@ def _pixel_box(
     return first_row, last_row, first_column, last_column
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _paint(
     sight: Sight,
     rays: NDArray[np.float32],

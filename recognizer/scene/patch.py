@@ -7,14 +7,14 @@ how far behind that plane the surface seen through the cell lies.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from models.relief import REACH_M, Grid
+from recognizer.scene.kernel import helper, kernel
 from recognizer.scene.sight import Floats, Sight, depth_towards, pixel_towards
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def facing(
     x: float, y: float, z: float, down: Floats
 ) -> tuple[float, float, float, float, float, float, float]:
@@ -26,7 +26,7 @@ def facing(
     return down[1] * z - down[2] * y, down[2] * x - down[0] * z, down[0] * y - down[1] * x, x, y, z, distance
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def patch_frames(anchors: Floats, down: Floats) -> tuple[Floats, Floats]:
     """Each patch's axes (n, 3, 3): right, down and ahead, as rows; and its anchor along them (n, 3)."""
     axes, origins = np.empty((len(anchors), 3, 3)), np.zeros((len(anchors), 3))
@@ -39,7 +39,7 @@ def patch_frames(anchors: Floats, down: Floats) -> tuple[Floats, Floats]:
     return axes, origins
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def relief_towards(sight: Sight, x: float, y: float, z: float, distance: float) -> float:
     """The relief at the camera-frame point (x, y, z) of a patch that stands `distance` away."""
     depth = depth_towards(sight, x, y, z)
@@ -48,7 +48,7 @@ def relief_towards(sight: Sight, x: float, y: float, z: float, distance: float) 
     return min(max(distance * (depth / z - 1), -REACH_M), REACH_M)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def cut(sight: Sight, anchors: Floats, down: Floats, grid: Grid) -> NDArray[np.float32]:
     """(anchors, rows, columns): the relief around each camera-frame anchor."""
     relief = np.empty((len(anchors), grid.rows, grid.columns), np.float32)
@@ -66,7 +66,7 @@ def cut(sight: Sight, anchors: Floats, down: Floats, grid: Grid) -> NDArray[np.f
     return relief
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def on_patch(axes: Floats, origin: Floats, aside: float, below: float) -> tuple[float, float, float]:
     """A place on a patch, in the camera's frame. `origin` is the anchor along `axes`."""
     right, down, ahead = origin[0] + aside, origin[1] + below, origin[2]
@@ -77,7 +77,7 @@ def on_patch(axes: Floats, origin: Floats, aside: float, below: float) -> tuple[
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def patch_pixels(sight: Sight, axes: Floats, origin: Floats, grid: Grid) -> NDArray[np.int32]:
     """(rows, columns): the pixel that each cell reads, or -1."""
     pixels = np.empty((grid.rows, grid.columns), np.int32)
@@ -89,13 +89,13 @@ def patch_pixels(sight: Sight, axes: Floats, origin: Floats, grid: Grid) -> NDAr
     return pixels
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def cell_centre(grid: Grid, row: int, column: int) -> tuple[float, float]:
     """Metres to the right of the anchor, and below it."""
     return (column + 0.5 - grid.columns / 2) * grid.pitch_m, (row + 0.5 - grid.rows_above) * grid.pitch_m
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def cell_at(grid: Grid, aside: float, below: float) -> tuple[int, int]:
     """The inverse of `cell_centre`; (-1, -1) off the patch."""
     row, column = below / grid.pitch_m + grid.rows_above, aside / grid.pitch_m + grid.columns / 2

@@ -5,8 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from recognizer.scene.kernel import kernel
 from recognizer.scene.level import Level
 from recognizer.scene.sight import Floats, Sight, depth_towards
 
@@ -18,7 +18,7 @@ ROLLS = np.radians(np.arange(-20, 21, 5.0))
 PITCH_HABIT = math.radians(12)  # decides between two readings of one plane: as a floor, or as a wall
 ALIGNED = math.sin(math.radians(12))
 MIN_FLOOR_FACETS = 10
-MIN_WALL_AREA_M2 = 1.0  # more than the flat parts of a body
+MIN_WALL_AREA_M2 = 0.4  # more than the flat parts of a body
 CAMERA_HEIGHTS_M = (0.25, 4.0)
 FLOOR_THICKNESS_M = 0.05
 MAX_SHARE_BELOW_FLOOR = 0.04  # a glossy floor mirrors a few points to below itself; a desk has more there
@@ -52,12 +52,14 @@ def estimate_level(sight: Sight, gravity: tuple[float, float, float] | None, gue
     if gravity is not None:
         return Estimate(Level.from_down(down), Clue.ACCELEROMETER)
     slant = np.abs(normals @ down)
-    if areas_m2[(slant < ALIGNED) | (slant**2 > 1 - ALIGNED**2)].sum() >= MIN_WALL_AREA_M2:
+    square = (slant < ALIGNED) | (slant**2 > 1 - ALIGNED**2)
+    # A wall at the camera's side says nothing about its pitch.
+    if areas_m2[square] @ (1 - normals[square, 0] ** 2) >= MIN_WALL_AREA_M2:
         return Estimate(Level.from_down(down), Clue.WALLS)
     return Estimate(guess, Clue.NOTHING)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _facets(sight: Sight) -> tuple[Floats, Floats, Floats, Floats]:
     """A sparse cloud; and, where it is flat, centres, normals (away from the camera) and areas."""
     rows, columns = sight.pixel.shape
@@ -75,7 +77,8 @@ def _facets(sight: Sight) -> tuple[Floats, Floats, Floats, Floats]:
             points[seen] = x * z, y * z, z
             seen += 1
             # On a plane, inverse depth is linear in the ray. Floors are foreshortened, hence less in y.
-            reach_x, reach_y = min(FACET_RADIUS_M / z, 0.08), min(0.6 * FACET_RADIUS_M / z, 0.05)
+            reach_x = min(max(FACET_RADIUS_M / z, 0.035), 0.08)
+            reach_y = 0.7 * reach_x
             total = along_x = along_y = squares = 0.0
             whole = True
             for j in range(-1, 2):
@@ -89,7 +92,7 @@ def _facets(sight: Sight) -> tuple[Floats, Floats, Floats, Floats]:
             a, b = along_x / (6 * reach_x), along_y / (6 * reach_y)
             c = total / 9 - a * x - b * y
             length = math.sqrt(a * a + b * b + c * c)
-            if whole and math.sqrt(misfit / 6) * z / length < 0.004 + 0.003 * z:
+            if whole and math.sqrt(misfit / 6) * z / length < 0.008 + 0.0016 * z * z:
                 z = 9 / total
                 centres[flat] = x * z, y * z, z
                 normals[flat] = a / length, b / length, c / length
@@ -98,7 +101,7 @@ def _facets(sight: Sight) -> tuple[Floats, Floats, Floats, Floats]:
     return points[:seen], centres[:flat], normals[:flat], areas_m2[:flat]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _search_down(normals: Floats, guess: Floats) -> Floats:
     """The direction, on a coarse grid, that most surfaces lie along or across."""
     x, y, z = normals[:, 0].copy(), normals[:, 1].copy(), normals[:, 2].copy()
@@ -124,9 +127,9 @@ def _square_up(normals: Floats, down: Floats, guess: Floats) -> Floats:
         walls = np.maximum(0, 1 - squared / ALIGNED**2)
         floors = np.maximum(0, 1 - (1 - squared) / ALIGNED**2)
         cost = (normals.T * (walls - floors)) @ normals
-        # Noise in the normals of a single wall must not set the roll.
+        # Noise in the normals of a single wall must not set the angle that it leaves open.
         axis = np.array([1.0, -guess[0], 0.0])
-        cost += (0.03 * walls.sum() + 1e-3) * np.outer(axis, axis) - 1e-3 * np.outer(down, down)
+        cost += (0.01 * walls.sum() + 1e-3) * (3 * np.outer(axis, axis) - np.outer(down, down))
         refined = np.linalg.eigh(cost)[1][:, 0]
         down = refined if refined @ down > 0 else -refined
     return down

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.scene.level import Level
-from recognizer.scene.outline import Outline
+from recognizer.scene.outline import Ball, Outline
 from recognizer.scene.sight import sight_of
 from sensors.frame import Frame
 
@@ -42,6 +42,11 @@ class Scene:
         image *= frame.calibration.valid
         return image
 
-    def points(self, person: Person, frame: Frame, pitch_m: float = 0.02) -> NDArray[np.float32]:
-        """(points, 3) in the room frame: one for every `pitch_m` across the person, whatever the camera."""
-        return self.outlines[person.track].points(sight_of(frame), self.level, pitch_m)
+    def points(
+        self, person: Person, frame: Frame, pitch_m: float = 0.02, *, ball: Ball | None = None
+    ) -> NDArray[np.float32]:
+        """(points, 3) in the room frame: one for every `pitch_m` across the person, whatever the camera.
+
+        With `ball`, only those inside it, at the cost of little more than those.
+        """
+        return self.outlines[person.track].points(sight_of(frame), self.level, pitch_m, ball)

@@ -4,9 +4,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from recognizer.scene.kernel import helper
 from sensors.calibration import Calibration
 from sensors.frame import Frame
 
@@ -48,7 +48,7 @@ def _pinhole(lens: Calibration) -> tuple[NDArray[np.int32], float, float, float]
     return np.where(inside, pixel, -1), focal, float(-x[0, 0] * focal), float(-y[0, 0] * focal)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def pixel_towards(sight: Sight, x: float, y: float, z: float) -> int:
     """The index of the pixel that sees the camera-frame point (x, y, z), or -1."""
     if z < 0.01:
@@ -60,7 +60,7 @@ def pixel_towards(sight: Sight, x: float, y: float, z: float) -> int:
     return -1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def depth_towards(sight: Sight, x: float, y: float, z: float) -> float:
     """Metres measured in the direction of a camera-frame point: 0 for no reading, or OUT_OF_VIEW."""
     pixel = pixel_towards(sight, x, y, z)

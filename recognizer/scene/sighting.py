@@ -1,0 +1,145 @@
+"""A close look at a possible person: whether it is one, where their neck is, and which cells are theirs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from models.people_net import Examiner
+from models.relief import BODY, REACH_M
+from recognizer.scene.kernel import kernel
+from recognizer.scene.patch import cell_at, cell_centre, cut, on_patch, patch_frames
+from recognizer.scene.scouting import shifted
+from recognizer.scene.sight import Floats, Sight
+
+Cells = NDArray[np.float32]
+"""(BODY.rows, BODY.columns)"""
+
+NOT_THEIRS = -100.0
+DOUBTFUL_LOGIT = -3.0
+LIMB_CELLS = 40
+LIMB_GAP_CELLS = 2
+LIMB_GAP_M = 0.45
+CONTINUOUS_M = 0.1
+LIMBS_ABOVE_M = 0.75  # below the neck; lower down, scraps of floor and furniture are likelier than hands
+
+
+@dataclass(eq=False)
+class Sighting:
+    anchor: Floats
+    """Where the patch was cut, in the camera's frame."""
+    axes: Floats
+    origin: Floats
+    relief: Cells
+    claims: Cells
+    """Each cell's logit of belonging to this person."""
+    logit: float
+    """Of there being a person."""
+    neck: Floats
+
+    @property
+    def body(self) -> NDArray[np.bool_]:
+        return self.claims > 0
+
+    def overlap(self, other: "Sighting") -> float:
+        """The share of this body that the other sighting claims too."""
+        body = self.body
+        return int(np.count_nonzero(self._claims_of(other)[body] > 0)) / max(int(np.count_nonzero(body)), 1)
+
+    def _claims_of(self, other: "Sighting") -> Cells:
+        return _look_up(self.claims, self.axes, self.origin, other.claims, other.axes, other.origin)
+
+
+def examine(examiner: Examiner, sight: Sight, anchors: Floats, down: Floats) -> list[Sighting]:
+    """One sighting for each camera-frame anchor (n, 3)."""
+    if len(anchors) == 0:
+        return []
+    relief = cut(sight, anchors, down, BODY)
+    axes, origins = patch_frames(anchors, down)
+    outputs = examiner(torch.from_numpy(relief), torch.from_numpy(origins.astype(np.float32)))
+    logits, shifts, claims = (np.ascontiguousarray(output.numpy()) for output in outputs)
+    claims[np.abs(relief) >= np.float32(REACH_M)] = NOT_THEIRS
+    necks = shifted(anchors, axes, shifts)
+    return [
+        Sighting(*row)
+        for row in zip(anchors, axes, origins, relief, claims, logits.tolist(), necks, strict=True)
+    ]
+
+
+def share_out(sightings: Sequence[Sighting]) -> None:
+    """Complete each body, and leave every surface to the one person with the strongest claim."""
+    for sighting in sightings:
+        _attach_limbs(sighting.relief, sighting.claims)
+    lost = [
+        (one, one._claims_of(other) > one.claims)
+        for one in sightings
+        for other in sightings
+        if other is not one
+    ]
+    for sighting, cells in lost:
+        sighting.claims[cells] = NOT_THEIRS
+
+
+@kernel
+def _look_up(
+    claims: Cells, axes: Floats, origin: Floats, other_claims: Cells, other_axes: Floats, other_origin: Floats
+) -> Cells:
+    """For each claimed cell of one patch, the other patch's claim along the same ray."""
+    found = np.full_like(claims, NOT_THEIRS)
+    for row in range(BODY.rows):
+        for column in range(BODY.columns):
+            if claims[row, column] <= 0:
+                continue
+            aside, below = cell_centre(BODY, row, column)
+            x, y, z = on_patch(axes, origin, aside, below)
+            ahead = other_axes[2, 0] * x + other_axes[2, 1] * y + other_axes[2, 2] * z
+            scale = other_origin[2] / max(ahead, 1e-3)
+            aside = scale * (other_axes[0, 0] * x + other_axes[0, 1] * y + other_axes[0, 2] * z)
+            below = scale * (other_axes[1, 0] * x + other_axes[1, 1] * y + other_axes[1, 2] * z)
+            r, c = cell_at(BODY, aside, below - other_origin[1])
+            if r >= 0:
+                found[row, column] = other_claims[r, c]
+    return found
+
+
+@kernel
+def _attach_limbs(relief: Cells, claims: Cells) -> None:
+    """Claim each small unclaimed surface that floats beside the body: nothing but a hand does that."""
+    rows, columns = relief.shape
+    body = claims > 0
+    visited = body | (claims == NOT_THEIRS)
+    surface = np.empty((rows * columns, 2), np.intp)
+    for start in range(rows * columns):
+        if visited.flat[start]:
+            continue
+        surface[0] = divmod(start, columns)
+        visited.flat[start] = True
+        done, size, best, lowest = 0, 1, NOT_THEIRS, 0
+        while done < size:
+            row, column = surface[done, 0], surface[done, 1]
+            done, best, lowest = done + 1, max(best, claims[row, column]), max(lowest, row)
+            for r in range(max(row - 1, 0), min(row + 2, rows)):
+                for c in range(max(column - 1, 0), min(column + 2, columns)):
+                    if not visited[r, c] and abs(relief[r, c] - relief[row, column]) < CONTINUOUS_M:
+                        visited[r, c] = True
+                        surface[size, 0], surface[size, 1] = r, c
+                        size += 1
+        limb = (
+            size <= LIMB_CELLS and best > DOUBTFUL_LOGIT and cell_centre(BODY, lowest, 0)[1] < LIMBS_ABOVE_M
+        )
+        if limb and _beside(relief, body, surface[:size]):
+            for row, column in surface[:size]:
+                claims[row, column] = 0.01
+
+
+@kernel
+def _beside(relief: Cells, body: NDArray[np.bool_], cells: NDArray[np.intp]) -> bool:
+    """Whether any of `cells` lies next to the body: level with it or in front, as the room never does."""
+    for row, column in cells:
+        for r in range(max(row - LIMB_GAP_CELLS, 0), min(row + LIMB_GAP_CELLS + 1, BODY.rows)):
+            for c in range(max(column - LIMB_GAP_CELLS, 0), min(column + LIMB_GAP_CELLS + 1, BODY.columns)):
+                if body[r, c] and -LIMB_GAP_M < relief[row, column] - relief[r, c] < CONTINUOUS_M:
+                    return True
+    return False

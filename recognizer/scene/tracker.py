@@ -1,0 +1,169 @@
+"""Follows each person by their neck, and decides who is new, who is back and what is furniture."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from recognizer.scene.sight import Floats
+from recognizer.scene.sighting import Sighting
+
+Examine = Callable[[Sequence[Floats]], list[Sighting]]
+
+MAX_PEOPLE = 12
+MAX_TRACK = 65535  # track numbers are painted into 16-bit images
+BIRTH_LOGIT = 1.5
+RETURN_LOGIT = 0.0
+SECOND_LOOK_LOGIT = -2.0
+DOUBT_LOGIT = -1.0
+SURE_LOGIT = 5.0
+BELIEF_S = 0.3
+REMEMBER_S = 4.0
+SAME_NECK_M = 0.16
+TAKEN_M = 0.25
+SAME_BODY_SHARE = 0.6
+RETURN_M = 0.7
+WALK_M_PER_S = 1.0
+MAX_RETURN_M = 1.8
+RECHECK_S = 0.5
+FORGET_SUSPECT_S = 3.0
+MAX_STEP_S = 0.15
+
+
+@dataclass(eq=False)
+class Track:
+    number: int
+    neck: Floats
+    """In the camera's frame, when last seen."""
+    seen_s: float
+    belief: float
+    """A running mean of the examiner's logits."""
+    sighting: Sighting | None
+    """None while the person is lost."""
+    velocity: Floats = field(default_factory=lambda: np.zeros(3))
+
+    def expected(self, time_s: float) -> Floats:
+        return self.neck + self.velocity * min(time_s - self.seen_s, MAX_STEP_S)
+
+
+@dataclass(eq=False)
+class Suspect:
+    """A place that was examined and held nobody. One lucky look must not make a coat a person."""
+
+    place: Floats
+    logit: float
+    checked_s: float
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self._tracks: list[Track] = []
+        self._suspects: list[Suspect] = []
+        self._last_number = 0
+        self._time_s = -math.inf
+
+    def update(self, examine: Examine, leads: Floats, looks: int, time_s: float) -> dict[int, Sighting]:
+        """Who is in view, by track number. Examines everyone known, and at most `looks` of the `leads`."""
+        self._tracks = [t for t in self._tracks if t.sighting or time_s - t.seen_s < REMEMBER_S]
+        self._suspects = [s for s in self._suspects if time_s - s.checked_s < FORGET_SUSPECT_S]
+        followed = [track for track in self._tracks if track.sighting]
+        expected = [track.expected(time_s) for track in followed]
+        taken = [
+            place for track, place in zip(followed, expected, strict=True) if track.seen_s == self._time_s
+        ]
+        chosen = self._choose(leads, taken, time_s)[: min(looks, 2 * (MAX_PEOPLE - len(followed)))]
+        sightings = examine(expected + chosen)
+
+        self._follow(followed, sightings[: len(followed)], time_s)
+        promising = []
+        for lead, sighting in zip(chosen, sightings[len(followed) :], strict=True):
+            if sighting.logit > SECOND_LOOK_LOGIT and not self._known(sighting, time_s):
+                promising.append((lead, sighting))
+            else:
+                self._suspect(lead, min(sighting.logit, 0), time_s)
+        # A lead is rough. The verdict and the outline come from a patch that is centred on the neck.
+        closer = examine([sighting.neck for _, sighting in promising])
+        for (lead, _), sighting in sorted(
+            zip(promising, closer, strict=True), key=lambda pair: -pair[1].logit
+        ):
+            self._consider(lead, sighting, time_s)
+        self._time_s = time_s
+        return {track.number: track.sighting for track in self._tracks if track.sighting}
+
+    def _choose(self, leads: Floats, taken: list[Floats], time_s: float) -> list[Floats]:
+        """The leads worth a look: new places in the scout's order, then those that have waited longest."""
+        waited = []
+        for lead in leads:
+            if all(math.dist(lead, place) > TAKEN_M for place in taken):
+                suspect = self._suspect_at(lead)
+                waited.append((time_s - suspect.checked_s if suspect else math.inf, lead))
+        return [lead for wait_s, lead in sorted(waited, key=lambda pair: -pair[0]) if wait_s >= RECHECK_S]
+
+    def _follow(self, tracks: list[Track], sightings: list[Sighting], time_s: float) -> None:
+        share = 1 - math.exp(-(time_s - self._time_s) / BELIEF_S)
+        # When two tracks land on one body, it stays with the one that expected it there.
+        pairs = sorted(
+            zip(tracks, sightings, strict=True),
+            key=lambda pair: (pair[1].logit < DOUBT_LOGIT, math.dist(pair[1].anchor, pair[1].neck) // 0.1),
+        )
+        kept: list[Sighting] = []
+        for track, sighting in pairs:
+            track.belief += share * (min(max(sighting.logit, -1.5 * SURE_LOGIT), SURE_LOGIT) - track.belief)
+            if track.belief < DOUBT_LOGIT or any(_same_person(sighting, other) for other in kept):
+                track.sighting = None
+                continue
+            track.sighting = sighting
+            kept.append(sighting)
+            if sighting.logit > DOUBT_LOGIT:
+                measured = (sighting.neck - track.neck) / max(time_s - track.seen_s, 1 / 30)
+                track.velocity = 0.6 * track.velocity + 0.3 * measured
+                track.neck, track.seen_s = sighting.neck, time_s
+
+    def _known(self, sighting: Sighting, time_s: float) -> bool:
+        seen_now = (track.sighting for track in self._tracks if track.seen_s == time_s)
+        return any(other and _same_person(sighting, other) for other in seen_now)
+
+    def _consider(self, lead: Floats, sighting: Sighting, time_s: float) -> None:
+        """Give a sighting the number of someone who was lost near by, or a new one, or none."""
+        if self._known(sighting, time_s):
+            return
+        missing = [
+            track
+            for track in self._tracks
+            if track.seen_s < time_s
+            and math.dist(track.neck, sighting.neck)
+            < min(RETURN_M + WALK_M_PER_S * (time_s - track.seen_s), MAX_RETURN_M)
+        ]
+        back = min(missing, key=lambda track: math.dist(track.expected(time_s), sighting.neck), default=None)
+        logit = sighting.logit
+        if logit < SURE_LOGIT and (suspect := self._suspect_at(lead)):
+            logit = 0.5 * (logit + max(suspect.logit, -SURE_LOGIT))
+        in_place = back and math.dist(back.neck, sighting.neck) < RETURN_M
+        if logit < (RETURN_LOGIT if in_place else BIRTH_LOGIT):
+            self._suspect(lead, logit, time_s)
+            return
+        if back:
+            self._tracks.remove(back)
+        number = back.number if back else self._new_number()
+        self._tracks.append(Track(number, sighting.neck, time_s, min(logit, SURE_LOGIT), sighting))
+
+    def _new_number(self) -> int:
+        while True:
+            self._last_number = self._last_number % MAX_TRACK + 1
+            if all(track.number != self._last_number for track in self._tracks):
+                return self._last_number
+
+    def _suspect_at(self, place: Floats) -> Suspect | None:
+        return next((s for s in self._suspects if math.dist(s.place, place) < TAKEN_M), None)
+
+    def _suspect(self, place: Floats, logit: float, time_s: float) -> None:
+        if suspect := self._suspect_at(place):
+            suspect.logit, suspect.checked_s = logit, time_s
+        else:
+            self._suspects.append(Suspect(place, logit, time_s))
+
+
+def _same_person(one: Sighting, other: Sighting) -> bool:
+    apart_m = math.dist(one.neck, other.neck)
+    return apart_m < SAME_NECK_M or (apart_m < 1.5 and one.overlap(other) > SAME_BODY_SHARE)
