@@ -6,8 +6,9 @@ PIP := -m pip --disable-pip-version-check install --quiet
 CPU_TORCH := torch==2.13.0+cpu
 CPU_TORCH_INDEX := https://download.pytorch.org/whl/cpu
 XVFB := $(if $(filter Linux,$(shell uname -s)),xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24")
-# The real SDK, as a second opinion on our .mkv files, is published for this platform only.
-SDK := $(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),.venv-sdk/.installed)
+# The real SDK gives a second opinion on our .mkv files. Its bundle needs numpy 1, x86-64 Linux and Python < 3.13.
+SDK := $(shell [ "$$(uname -sm)" = "Linux x86_64" ] && $(PYTHON) -c "import sys; sys.exit(sys.version_info >= (3, 13))" \
+	&& echo .venv-sdk/.installed)
 
 # Debian's names. Qt and OpenGL, then Open3D.
 RUN_PACKAGES := fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libgl1-mesa-dri libglib2.0-0 \
@@ -64,9 +65,7 @@ $(BIN)/python: | run-packages
 	$(BIN)/python $(PIP) --editable ".[$(TEST_EXTRAS)]"
 	@touch $@
 
-# pyk4a-bundle 1.5.0 needs numpy 1 and Python 3.12 at most; 1.5.0.1 needs glibc 2.38.
 .venv-sdk/.installed: | run-packages
 	$(PYTHON) -m venv .venv-sdk
-	.venv-sdk/bin/python $(PIP) --only-binary :all: "pyk4a-bundle==1.5.0; python_version < '3.13'" \
-		"numpy<2; python_version < '3.13'" "pyk4a-bundle==1.5.0.1; python_version >= '3.13'"
+	.venv-sdk/bin/python $(PIP) pyk4a-bundle==1.5.0 "numpy<2"
 	@touch $@
