@@ -26,6 +26,8 @@ class Camera(ABC):
     """The Python binding."""
     driver: ClassVar[str]
     """The native library under the binding."""
+    build_steps: ClassVar[tuple[str, ...]] = ()
+    """Commands to run first, for a binding that pip cannot build unaided."""
     usb_ids: ClassVar[tuple[str, ...]]
     needs_usb3: ClassVar[bool] = True
     numbered: ClassVar[bool] = False
@@ -50,15 +52,13 @@ class Camera(ABC):
             missing = isinstance(error, ModuleNotFoundError) and error.name == cls.module
             cause = "is not installed" if missing else f"cannot be loaded ({' '.join(str(error).split())})"
             raise SourceError(
-                f"The {cls.title} needs {cls.module}, which {cause}. {cls.install_steps()}"
+                f"The {cls.title} needs {cls.module}, which {cause}. {cls._install_steps()}"
             ) from error
 
     @classmethod
-    def install_steps(cls) -> str:
-        return (
-            f'Install {cls.driver}, then run `pip install -e ".[{cls.kind}]"` '
-            "in Kinesic's folder and environment. docs/sensors.md has the steps."
-        )
+    def _install_steps(cls) -> str:
+        commands = ", ".join(f"`{step}`" for step in (*cls.build_steps, f'pip install -e ".[{cls.kind}]"'))
+        return f"Install {cls.driver}, then run {commands} in Kinesic's environment. See docs/sensors.md."
 
     @classmethod
     @abstractmethod

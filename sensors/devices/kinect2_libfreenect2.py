@@ -1,6 +1,7 @@
 """The Kinect v2 on Linux and macOS, through pylibfreenect2."""
 
 import ctypes
+import warnings
 from collections.abc import Generator
 from contextlib import ExitStack
 from types import ModuleType
@@ -25,9 +26,14 @@ class Kinect2Libfreenect2(Camera):
     module = "pylibfreenect2"
     driver = "libfreenect2"
     usb_ids = ("045e:02c4", "045e:02d8")
+    build_steps = (
+        'pip install "cython<3" "setuptools<81" wheel',
+        "pip install --no-build-isolation pylibfreenect2",
+    )
 
     @classmethod
     def binding(cls) -> ModuleType:
+        warnings.filterwarnings("ignore", "pkg_resources is deprecated", module=cls.module)
         freenect2 = super().binding()
         freenect2.setGlobalLogger(None)  # it logs to standard output, where JSON goes
         return freenect2

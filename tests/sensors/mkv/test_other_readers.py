@@ -123,3 +123,9 @@ def test_an_ordinary_video_is_called_one(tmp_path, container_format):
         container.mux(stream.encode())
     with pytest.raises(SourceError, match=r"holiday\.mkv.*ordinary video.*kinesic record"):
         Recording(tmp_path / "holiday.mkv")
+
+
+def test_the_sdk_reads_our_copy_of_a_file_that_it_refuses(data, tmp_path, read_with_sdk):
+    frames = list(Recording(data / "k4a" / "sdk_killed_binned.mkv").frames())
+    (found,) = read_with_sdk(write(tmp_path / "repaired.mkv", frames, fps=5))
+    assert (found["hashes"], found["times_us"]) == (hashes(frames), [0, 200_000, 400_000, 600_000])
