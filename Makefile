@@ -38,8 +38,13 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
+# A benchmark is a program of its own, or a file of pytest tests.
 bench: .venv/.installed-dev
-	@for name in $(BENCHMARKS); do echo "== $$name"; $(XVFB) $(BIN)/python -m tests.benchmarks.$$name || exit; done
+	@for name in $(BENCHMARKS); do \
+		echo "== $$name"; file=tests/benchmarks/$$name.py; \
+		if grep -q __main__ $$file; then module=tests.benchmarks.$$name; else module="pytest -qs $$file"; fi; \
+		$(XVFB) $(BIN)/python -m $$module || exit; \
+	done
 
 run-packages:
 	@.ci/install-packages $(RUN_PACKAGES)
