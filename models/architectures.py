@@ -3,7 +3,14 @@
 from collections.abc import Callable
 
 from models.gesture_cnn import GestureDesign
+from models.gesture_forest import ForestDesign
+from models.gesture_lstm import LstmDesign
 from models.gesture_paper import PaperDesign
 from models.network import Design
 
-ARCHITECTURES: dict[str, Callable[..., Design]] = {"gesture": GestureDesign, "gesture-paper": PaperDesign}
+ARCHITECTURES: dict[str, Callable[..., Design]] = {
+    "gesture": GestureDesign,
+    "gesture-paper": PaperDesign,
+    "gesture-lstm": LstmDesign,
+    "forest": ForestDesign,
+}

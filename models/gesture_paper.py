@@ -10,8 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from models.clouds import Clouds, Subject
+from models.lookback import Lookback, Unpack, packed_grids, start_for_sparse_grids
 from models.network import Network
-from models.voxels import BODY_ROI, dense_grids
+from models.voxels import BODY_ROI
+
+DROPOUT = 0.3
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,28 @@ class PaperDesign:
     grids: int = 16
     spacing: int = 3
     """Steps between the lookback window's grids."""
+    filters: int = 32
+    """Of the first convolution. Each later one has twice as many."""
 
     subject = Subject.PERSON
 
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        return [torch.from_numpy(dense_grids(parts[0], BODY_ROI)).flatten(0, 1)]
+        return [packed_grids(parts[0], BODY_ROI)]
 
     def build(self, labels: int) -> Network:
         return PaperCnn(self, labels)
+
+
+def convolutions(channels: int, filters: int) -> nn.Sequential:
+    """Packed grids (batch, channels, bytes) to (batch, 8 * filters)."""
+    return nn.Sequential(
+        Unpack(BODY_ROI),
+        *(nn.Conv3d(channels, filters, 5, stride=2, padding=2), nn.ReLU(True)),
+        *(nn.Conv3d(filters, 2 * filters, 5, stride=2, padding=2), nn.ReLU(True), nn.MaxPool3d(2)),
+        *(nn.Conv3d(2 * filters, 4 * filters, 3, stride=2, padding=1), nn.ReLU(True)),
+        *(nn.Conv3d(4 * filters, 8 * filters, 2, stride=2, padding=1), nn.ReLU(True), nn.MaxPool3d(2)),
+        nn.Flatten(),
+    )
 
 
 class PaperCnn(Network):
@@ -34,33 +51,22 @@ class PaperCnn(Network):
 
     def __init__(self, design: PaperDesign, labels: int) -> None:
         super().__init__()
-        self._spacing = design.spacing
-        self._lookback = (design.grids - 1) * design.spacing
+        self._lookback = Lookback(design.grids, design.spacing)
         self.body = nn.Sequential(
-            *(nn.Conv3d(design.grids, 32, 5, stride=2, padding=2), nn.ReLU()),
-            *(nn.Conv3d(32, 64, 5, stride=2, padding=2), nn.ReLU(), nn.MaxPool3d(2)),
-            *(nn.Conv3d(64, 128, 3, stride=2, padding=1), nn.ReLU()),
-            *(nn.Conv3d(128, 256, 2, stride=2, padding=1), nn.ReLU(), nn.MaxPool3d(2), nn.Flatten()),
-            *(nn.Linear(256, 512), nn.ReLU(), nn.Dropout(0.3)),
-            *(nn.Linear(512, 256), nn.ReLU(), nn.Dropout(0.3)),
+            convolutions(design.grids, design.filters),
+            *(nn.Linear(8 * design.filters, 512), nn.ReLU(), nn.Dropout(DROPOUT)),
+            *(nn.Linear(512, 256), nn.ReLU(), nn.Dropout(DROPOUT)),
         )
         self.head = nn.Linear(256, labels + 2)
-        # With no normalisation, torch's default start lets a nearly empty grid's signal die out.
-        for layer in self.body:
-            if isinstance(layer, nn.Conv3d | nn.Linear):
-                nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+        start_for_sparse_grids(self.body)
 
     def empty_memory(self, sequences: int) -> Tensor:
-        return self.head.weight.new_zeros(
-            sequences, self._lookback, *[BODY_ROI.voxels] * 3, dtype=torch.uint8
-        )
+        shape = sequences, self._lookback.past_steps, BODY_ROI.voxels**3 // 8
+        return self.head.weight.new_zeros(shape, dtype=torch.uint8)
 
     def features(self, *encoded: Tensor) -> Tensor:
         return encoded[0]
 
     def decide(self, features: Tensor, memory: Tensor, every: int) -> tuple[Tensor, Tensor]:
-        line = torch.cat([memory, features], dim=1)
-        firsts = range(every - 1, features.shape[1], every)
-        windows = [line[:, first : first + self._lookback + 1 : self._spacing] for first in firsts]
-        outputs = self.head(self.body(torch.stack(windows, dim=1).flatten(0, 1).float()))
-        return outputs.unflatten(0, (len(features), -1)), line[:, features.shape[1] :]
+        windows, memory = self._lookback.windows(memory, features, every)
+        return self.head(self.body(windows)).unflatten(0, (len(features), -1)), memory

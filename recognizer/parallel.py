@@ -4,21 +4,25 @@ import multiprocessing
 import os
 import pickle
 import signal
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, TypeVar
+
+from recognizer.errors import DataError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 16  # each may hold torch and a model: about 0.5 GB
+JOBS_AHEAD = 256
 
 _work: Callable[[Any], Any]
 
 
 def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     """`map`, in order, in fresh processes of one thread each. `work` and the jobs must be picklable."""
-    workers = min(len(jobs), _cores(), MAX_WORKERS)
+    workers = min(len(jobs), worker_count(), MAX_WORKERS)
     if workers <= 1:
         yield from map(work, jobs)
         return
@@ -26,22 +30,34 @@ def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iter
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (pickle.dumps(work),))
     try:
-        yield from pool.map(_do, jobs)
+        pending: deque[Future[Result]] = deque()
+        for job in jobs:
+            pending.append(pool.submit(_do, job))
+            if len(pending) > JOBS_AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _cores() -> int:
-    """The cores that this process may use, which in a container are fewer than the machine's."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+def worker_count() -> int:
+    """The cores that this process may keep busy: its share under torchrun, and KINESIC_WORKERS at most."""
+    affinity = getattr(os, "sched_getaffinity", None)  # a container has fewer than the machine
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cap = os.environ.get("KINESIC_WORKERS", "").strip() or str(cores)
+    if not cap.isdecimal():
+        raise DataError(f"KINESIC_WORKERS is {cap!r}. Set it to a whole number of cores, or unset it.")
+    return max(min(cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), int(cap)), 1)
 
 
 def _start_worker(pickled_work: bytes) -> None:
     """The work arrives once, as it may hold a model, and as bytes, so that torch loads after the limits."""
     global _work
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends a worker without a traceback
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
+    os.environ.update(
+        OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1", KINESIC_WORKERS="1"
+    )
     _work = pickle.loads(pickled_work)
 
 

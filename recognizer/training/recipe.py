@@ -1,11 +1,17 @@
 """How each architecture is trained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from models.gesture_cnn import GestureDesign
+from models.gesture_forest import ForestDesign
+from models.gesture_lstm import LstmDesign
 from models.gesture_paper import PaperDesign
 from models.network import Design
 from recognizer.training.augment import Augmentation
+from recognizer.training.schedule import Schedule
+
+ROI_JITTER_M = 0.05
+"""One voxel."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,30 @@ class Recipe:
     gesture_weight: float = 2.0
     """What a step in which a gesture is due counts, against a step of "no gesture"."""
     step_hz: float = 15.0
+    schedule: Schedule = Schedule.COOLING
+    epochs: int | None = None
+    """Stop after this many, if that comes before `updates`."""
+    mirror: bool = True
+    """Show half of the reels mirrored, when every label's mirror image is known."""
+    whole_clips: bool = False
+    """A reel is one labelled span, stretched to `reel_steps` by interval frame sampling."""
 
+    def with_roi_jitter(self, wanted: bool) -> "Recipe":
+        size_m = (self.augmentation.roi_jitter_m or ROI_JITTER_M) if wanted else 0.0
+        return replace(self, augmentation=replace(self.augmentation, roi_jitter_m=size_m))
+
+
+GESTURE_PAPER = Recipe(
+    PaperDesign(),
+    Augmentation(roi_jitter_m=ROI_JITTER_M),
+    updates=40_000,
+    reels=6,
+    learning_rate=0.0005,
+    every=8,
+    schedule=Schedule.PLATEAU,
+    epochs=60,
+    mirror=False,
+)
 
 RECIPES = {
     "gesture": Recipe(
@@ -45,7 +74,7 @@ RECIPES = {
         learning_rate=0.003,
         weight_decay=0.05,
     ),
-    "gesture-paper": Recipe(
-        PaperDesign(), Augmentation(roi_jitter_m=0.05), updates=3000, reels=6, learning_rate=0.0005, every=16
-    ),
+    "gesture-paper": GESTURE_PAPER,
+    "gesture-lstm": replace(GESTURE_PAPER, design=LstmDesign(), learning_rate=0.001),
+    "forest": replace(GESTURE_PAPER, design=ForestDesign(), updates=150, every=4, epochs=2),
 }

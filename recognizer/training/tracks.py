@@ -1,7 +1,7 @@
 """Takes, run once through the live pipeline's first half and kept on disk as each person's clouds."""
 
-import hashlib
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,15 +14,17 @@ from numpy.typing import NDArray
 from models.clouds import Subject
 from recognizer.evaluation.scoring import performer
 from recognizer.parallel import map_on_all_cores
+from recognizer.scene.scene import Person
 from recognizer.sessions.labels import IGNORE, Span
 from recognizer.sessions.session import Take
-from recognizer.stream.bodies import Body, BodyWatcher
+from recognizer.stream.bodies import Body, BodyWatcher, Observation
+from recognizer.training.provenance import TRACK_MAKERS, digest, digest_of_files
 
 POINT_BYTES = 6
 MIN_STEPS = 4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Track:
     """One body's unbroken stay in view."""
 
@@ -38,6 +40,10 @@ class Track:
     def points(self) -> NDArray[np.int16]:
         """(points, 3) millimetres in the body frame. Mapped, not read, so any amount of data fits."""
         return np.asarray(np.memmap(self.points_path, np.int16, "r")).reshape(-1, 3)
+
+    def resampled(self, from_hz: float, to_hz: float) -> "Track":
+        """What a pipeline that steps more slowly would have kept."""
+        return replace(self, bounds=self.bounds[np.arange(0, len(self), from_hz / to_hz).astype(np.int64)])
 
 
 def prepare_tracks(
@@ -58,8 +64,8 @@ def prepare_tracks(
 
 
 def fingerprint(take: Take, subject: Subject, step_hz: float) -> str:
-    """Changes when the take or its labels do."""
-    return hashlib.sha256(repr((take.identity, take.spans, subject, step_hz)).encode()).hexdigest()[:20]
+    """Changes when the take, its labels, or the code and weights that find its people do."""
+    return digest((take.identity, take.spans, subject, step_hz, digest_of_files(TRACK_MAKERS)))
 
 
 @dataclass
@@ -82,7 +88,7 @@ def _prepare(job: tuple[Take, Subject, float, Path]) -> None:
                 bounds += [*bounds[-1:] * seen.missed_steps, [_append(file, part) for part in body.parts]]
             for span in take.spans:
                 if span.start_s <= seen.time_s <= span.end_s and (who := performer(span, seen.scene.people)):
-                    votes[span].update(body for body in seen.bodies if who.track in body.tracks)
+                    votes[span].update(_body_of(who, seen))
     performers = {span: count.most_common(1)[0][0] for span, count in votes.items() if count}
 
     stored = []
@@ -101,6 +107,16 @@ def _prepare(job: tuple[Take, Subject, float, Path]) -> None:
     partial = stem.with_suffix(".partial")
     partial.write_text(json.dumps(stored), "utf-8")
     partial.replace(_index(stem))
+
+
+def _body_of(who: Person, seen: Observation) -> list[Body]:
+    """The body that holds this person, if any. Of several pairs, the closest."""
+    places = {person.track: person.centre[::2] for person in seen.scene.people}
+
+    def apart_m(body: Body) -> float:
+        return max(math.dist(places[who.track], places.get(track, (math.inf, 0))) for track in body.tracks)
+
+    return sorted((body for body in seen.bodies if who.track in body.tracks), key=apart_m)[:1]
 
 
 def _append(file: BinaryIO, cloud: NDArray[np.float32]) -> tuple[int, int]:

@@ -1,101 +1,136 @@
 """The optimisation loop, and the checkpoint that lets it resume."""
 
-import os
+import copy
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-from torch.utils.data import DataLoader
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from models.network import Network, best_device
-from recognizer.training.batches import Batches
+from recognizer.parallel import worker_count
+from recognizer.training import cluster
+from recognizer.training.batches import Batch, Batches
+from recognizer.training.feeding import feed, keep_large_blocks
 from recognizer.training.recipe import Recipe
-from recognizer.training.targets import Targets, loss_of
+from recognizer.training.schedule import Plateau, Schedule
+from recognizer.training.targets import loss_of
 
-WARM_UP_SHARE = 0.04
-COOL_DOWN_SHARE = 0.4
 AVERAGED_SHARE = 0.03
 """The model that is kept is a running average over about this share of all updates."""
+MAX_GRADIENT = 2.0
 
 
 class Trainer:
+    """Under torchrun each process learns from batches of its own, and the gradients are averaged."""
+
     def __init__(self, network: Network, recipe: Recipe) -> None:
+        keep_large_blocks()
+        torch.set_num_threads(min(torch.get_num_threads(), worker_count()))
         self.updates_done = 0
+        self.plateau = Plateau()
         self._recipe = recipe
+        self._seed = torch.initial_seed()
         self._device = best_device()
+        on_gpu = self._device.type == "cuda"
+        # Without native support bfloat16 is emulated, and many times slower than float32.
+        self._half = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
         self._network = network.to(self._device).train()
-        decay = max(1 - 1 / (AVERAGED_SHARE * recipe.updates), 0)
-        self._average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+        self._learner: nn.Module = DistributedDataParallel(network) if cluster.size() > 1 else network
+        self.averaged = copy.deepcopy(network).eval().requires_grad_(False)
+        """The network to validate and to keep. Under the papers' schedules it has the latest weights."""
+        self._best: dict[str, Tensor] = {}
         matrices = [weight for weight in network.parameters() if weight.ndim > 1]
         others = [weight for weight in network.parameters() if weight.ndim <= 1]
         groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         self._optimiser = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
 
-    @property
-    def averaged(self) -> Network:
-        """The network to validate and to keep."""
-        network = self._average.module.eval()
-        assert isinstance(network, Network)
-        return network
-
-    def run(self, batches: Batches, until: int) -> Iterator[torch.Tensor]:
-        """Train up to that update, yielding each one's loss."""
-        on_gpu = self._device.type == "cuda"
-        loader = DataLoader(
-            batches,
-            batch_size=None,
-            sampler=range(self.updates_done, until),
-            num_workers=min((os.cpu_count() or 1) - 1, 12) if on_gpu else 0,
-            pin_memory=on_gpu,
-        )
-        # Without native support bfloat16 is emulated, and many times slower than float32.
-        half = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
-        for encoded, targets in loader:
-            encoded = [part.to(self._device, non_blocking=True) for part in encoded]
-            targets = Targets(*(part.to(self._device, non_blocking=True) for part in targets))
-            with torch.autocast(self._device.type, torch.bfloat16, enabled=half):
-                memory = self._network.empty_memory(self._recipe.reels)
-                loss = loss_of(self._network(encoded, memory, self._recipe.every), targets)
+    def run(self, batches: Batches, until: int) -> Iterator[Tensor]:
+        """Train up to that update, yielding each one's loss. Reading a loss makes a GPU wait."""
+        recipe, size = self._recipe, cluster.size()
+        numbers = range(self.updates_done * size + cluster.rank(), until * size, size)
+        weights = list(self._network.parameters())
+        averaging = recipe.schedule is Schedule.COOLING
+        follow = get_ema_multi_avg_fn(max(1 - 1 / (AVERAGED_SHARE * recipe.updates), 0) if averaging else 0.0)
+        for number, batch in zip(numbers, feed(batches, numbers, self._device), strict=True):
+            self._seed_dropout(number)
+            loss = self._loss(self._learner, batch)
             self._optimiser.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 2.0)
+            nn.utils.clip_grad_norm_(weights, MAX_GRADIENT)
+            share = recipe.schedule.rate_share((self.updates_done + 0.5) / recipe.updates)
             for group in self._optimiser.param_groups:
-                group["lr"] = self._learning_rate()
+                group["lr"] = recipe.learning_rate * share * self.plateau.rate_share
             self._optimiser.step()
-            self._average.update_parameters(self._network)
+            follow(_floats(self.averaged), _floats(self._network), None)
             self.updates_done += 1
             yield loss.detach()
 
-    def _learning_rate(self) -> float:
-        share = (self.updates_done + 0.5) / self._recipe.updates
-        return self._recipe.learning_rate * min(share / WARM_UP_SHARE, 1, (1 - share) / COOL_DOWN_SHARE)
+    def end_epoch(self, held_out: Batches, count: int) -> float:
+        """Move along the plateau schedule, by the loss on the first `count` of these batches. Returns it."""
+        numbers = range(cluster.rank(), max(count, cluster.size()), cluster.size())
+        with torch.no_grad():
+            losses = [self._loss(self.averaged, batch) for batch in feed(held_out, numbers, self._device)]
+        loss = cluster.mean(torch.stack(losses).mean())
+        if self.plateau.end_epoch(loss):
+            self._best = copy.deepcopy(self.averaged.state_dict())
+        return loss
+
+    def return_to_best_epoch(self) -> None:
+        self.averaged.load_state_dict(self._best or self.averaged.state_dict())
+
+    def _loss(self, network: nn.Module, batch: Batch) -> Tensor:
+        encoded, targets = batch
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._half):
+            memory = self._network.empty_memory(self._recipe.reels)
+            return loss_of(network(encoded, memory, self._recipe.every), targets)
+
+    def _seed_dropout(self, number: int) -> None:
+        """From the batch's number, so that a resumed run drops what it would have dropped."""
+        seed = (self._seed * 1_000_003 + number) % 2**63
+        if self._device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+        else:
+            torch.default_generator.manual_seed(seed)
 
     def save(self, path: Path, notes: dict[str, str]) -> None:
-        tensors = {f"network.{name}": value for name, value in self._network.state_dict().items()}
-        tensors |= {f"average.{name}": value for name, value in self._average.state_dict().items()}
-        for index, state in self._optimiser.state_dict()["state"].items():
-            tensors |= {f"optimiser.{index}.{name}": value for name, value in state.items()}
+        parts = {
+            "network": self._network.state_dict(),
+            "average": self.averaged.state_dict(),
+            "best": self._best,
+        }
+        parts |= {f"optimiser.{index}": one for index, one in self._optimiser.state_dict()["state"].items()}
+        tensors = {f"{part}.{name}": value for part, state in parts.items() for name, value in state.items()}
+        state = json.dumps({"updates_done": self.updates_done, "plateau": vars(self.plateau)})
         partial = path.with_suffix(".partial")
-        safetensors.torch.save_file(tensors, partial, notes | {"updates_done": str(self.updates_done)})
+        safetensors.torch.save_file(tensors, partial, notes | {"trainer": state})
         partial.replace(path)
 
     def resume(self, path: Path) -> dict[str, str]:
         """Continue from what `save` wrote. Returns its notes."""
         with safetensors.safe_open(path, "pt") as file:
             notes: dict[str, str] = file.metadata()
-        tensors = safetensors.torch.load(path.read_bytes())
+        tensors = safetensors.torch.load(path.read_bytes())  # not mapped: Windows could not replace the file
 
-        def under(prefix: str) -> dict[str, torch.Tensor]:
+        def under(prefix: str) -> dict[str, Tensor]:
             return {
                 name.removeprefix(prefix): one for name, one in tensors.items() if name.startswith(prefix)
             }
 
         self._network.load_state_dict(under("network."))
-        self._average.load_state_dict(under("average."))
+        self.averaged.load_state_dict(under("average."))
+        self._best = under("best.")
         states = {index: under(f"optimiser.{index}.") for index, _ in enumerate(self._network.parameters())}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": states})
-        self.updates_done = int(notes.pop("updates_done"))
+        state = json.loads(notes.pop("trainer"))
+        self.updates_done, self.plateau = state["updates_done"], Plateau(**state["plateau"])
         return notes
+
+
+def _floats(network: nn.Module) -> list[Tensor]:
+    return [tensor for tensor in (*network.parameters(), *network.buffers()) if tensor.is_floating_point()]

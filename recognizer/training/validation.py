@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from models.model_file import Model
 from recognizer.evaluation.scoring import CLIP_TAIL_S, Matches, match_events, score_events, scored_spans
+from recognizer.sessions.labels import Span
 from recognizer.stream.events import Event, Trigger
 from recognizer.training.augment import Augmentation, parts_of
 from recognizer.training.reels import MAX_PAUSE_S, Reel
@@ -29,12 +30,7 @@ class Validation:
 
 def validate(model: Model, tracks: Sequence[Track]) -> Validation:
     scored = [(track, track_scores(model, track)) for track in tracks]
-    right = []
-    for track, scores in scored:
-        for span in scored_spans(track.spans, model.labels):
-            first, last = max(span.start_s, 0), span.end_s + CLIP_TAIL_S
-            during = scores[round(first * model.step_hz) : round(last * model.step_hz) + 1]
-            right.append(model.labels[during.sum(0).argmax()] == span.label)
+    right = [span.label == guess for one in scored for span, guess in clip_guesses(model, *one)]
     f1 = {
         threshold: score_events(matches_at(threshold, model, *one) for one in scored).f1
         for threshold in THRESHOLDS
@@ -42,24 +38,33 @@ def validate(model: Model, tracks: Sequence[Track]) -> Validation:
     # Validation holds fewer chances for a false event than a real day does: in doubt, be stricter.
     best = max(f1.values())
     threshold = max(t for t in THRESHOLDS if f1[t] >= best - F1_TOLERANCE) if best else DEFAULT_THRESHOLD
-    return Validation(float(np.mean(right or [0])), f1[threshold], threshold)
+    return Validation(float(np.mean(right or [False])), f1[threshold], threshold)
 
 
 @torch.inference_mode()
-def track_scores(model: Model, track: Track) -> NDArray[np.float32]:
+def track_scores(model: Model, track: Track, pause_s: float = MAX_PAUSE_S) -> NDArray[np.float32]:
     """(steps, labels), as the live pipeline would give them, with a pause at the end for late decisions."""
-    device = next(model.network.parameters()).device
-    steps = np.arange(len(track) + round(MAX_PAUSE_S * model.step_hz)).clip(max=len(track) - 1)
+    steps = np.arange(len(track) + round(pause_s * model.step_hz)).clip(max=len(track) - 1)
     memory = model.network.empty_memory(1)
     scores = []
     for first in range(0, len(steps), CHUNK_STEPS):
         reel = Reel([(track, steps[first : first + CHUNK_STEPS])], [], steps[max(first - 1, 0)])
         parts = parts_of([reel], [False], Augmentation(), np.random.default_rng(0))
         logits, _, memory = model.network(
-            [tensor.to(device) for tensor in model.design.encode(parts)], memory
+            [tensor.to(memory.device) for tensor in model.design.encode(parts)], memory
         )
         scores.append(logits[0].softmax(-1)[:, 1:].cpu().numpy())
     return np.concatenate(scores)
+
+
+def clip_guesses(model: Model, track: Track, scores: NDArray[np.float32]) -> list[tuple[Span, str]]:
+    """Each scored span with the label whose scores add up highest."""
+    guesses = []
+    for span in scored_spans(track.spans, model.labels):
+        first, last = max(span.start_s, 0), span.end_s + CLIP_TAIL_S
+        during = scores[round(first * model.step_hz) : round(last * model.step_hz) + 1]
+        guesses.append((span, model.labels[during.sum(0).argmax()]))
+    return guesses
 
 
 def matches_at(threshold: float, model: Model, track: Track, scores: NDArray[np.float32]) -> Matches:
