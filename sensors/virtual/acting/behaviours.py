@@ -28,7 +28,7 @@ def gesture_script(line: Timeline, label: str, *, typical: bool = False) -> Scri
 
 
 def _any_of(line: Timeline, labels: Sequence[str], label: str | None) -> str:
-    return label or labels[line.rng.integers(len(labels))]
+    return label or labels[int(line.rng.integers(len(labels)))]
 
 
 def gesture(

@@ -27,6 +27,8 @@ FPS = 30.0
 X, Y, Z = range(3)
 LEFT, RIGHT = range(2)
 SIDES = np.array([-1.0, 1.0])
+SHOULDERS, ELBOWS, WRISTS, HANDS = ([Joint.LEFT_SHOULDER + n, Joint.RIGHT_SHOULDER + n] for n in range(4))
+HIPS, KNEES, ANKLES, FEET = ([Joint.LEFT_HIP + n, Joint.RIGHT_HIP + n] for n in range(4))
 SEAT_BEHIND_M = 0.4
 """How far the pelvis moves back from the feet on sitting down."""
 
@@ -58,8 +60,8 @@ class Body(IntEnum):
 
 
 def solve(arms: Floats, body: Floats, performer: Performer, acts: tuple[Act, ...] = ()) -> Motion:
-    """The motion for controls at FPS: `arms` is (T, 2, ARM_CONTROLS), left first; `body` is (T, len(Body))."""
-    joints = np.empty((len(body), len(Joint), 3))
+    """Controls come at FPS: `arms` is (T, 2, ARM_CONTROLS), left first, and `body` is (T, len(Body))."""
+    joints: Floats = np.empty((len(body), len(Joint), 3))
     steps = _steps(body, performer)
     _place_legs(joints, body, steps, performer)
     hands = arms[..., PLACE].copy()
@@ -108,7 +110,7 @@ def _place_legs(joints: Floats, body: Floats, steps: Floats, performer: Performe
     scale = performer.scale
     thigh_m, shin_m, ankle_m = (bone * scale * performer.legs for bone in (0.43, 0.42, 0.075))
     sit, crouch_m = body[:, Body.SIT], body[:, Body.CROUCH] * scale
-    ankles = steps + stack(SIDES * 0.105 * scale * performer.stance, ankle_m, 0)
+    ankles: Floats = steps + stack(SIDES * 0.105 * scale * performer.stance, ankle_m, 0)
     # The hips move back to balance a bend or a crouch.
     balance_m = 0.16 * scale * np.sin(np.radians(body[:, Body.BEND])) * (1 - sit) + 0.4 * crouch_m
     centre = stack(body[:, Body.SHIFT] * scale * (1 - sit), 0, -balance_m - SEAT_BEHIND_M * scale * sit)
@@ -179,7 +181,7 @@ def _place_arms(
     )
     shoulder = to_arm(shoulders) + scale * girdle
 
-    # Carrying "down" and "out" along from an arm held ahead gives an elbow that never flips in front of the body.
+    # "Down" and "out" are carried along from an arm held ahead, so the elbow never flips.
     direction, ahead = unit(goal - shoulder), np.array([0.0, 0, 1])
     down, out = (swing(np.array(axis), ahead, direction) for axis in ([0, -1.0, 0], [1.0, 0, 0]))
     lift = np.radians(arms[..., Arm.ELBOW] + performer.elbows_out_deg + 22 * crossing)[..., None]

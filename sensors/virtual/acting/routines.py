@@ -5,6 +5,7 @@ finished. Performers stay at the origin and face -z unless a function says other
 pelvis above the origin.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -57,7 +58,7 @@ def mixed_routine(
     seated: bool = False,
     roam_m: float = 0.0,
 ) -> Motion:
-    """Gestures in all their variants among everyday behaviour; `gesture_share` of the things done are gestures.
+    """Gestures in all their variants, as `gesture_share` of the things done, among everyday behaviour.
 
     With `roam_m`, a standing performer also walks that far from the origin, turns away, and sits down for a
     while. Gestures are made facing within 20 degrees of -z.
@@ -102,7 +103,7 @@ def behaviour_routine(
 ) -> Motion:
     """One of GESTURE_BEHAVIOURS or EVERYDAY_BEHAVIOURS, at least once, with 1.5 s of rest on either side.
 
-    `label` chooses the gesture, where the behaviour leaves that open. CROSSINGS start and end 4 m to the side.
+    `label` chooses the gesture, where that is open. CROSSINGS start and end 4 m to the side.
     """
     line = _settled(seed, performer, seated)
     if name in CROSSINGS:
@@ -121,15 +122,15 @@ def behaviour_routine(
 
 
 def random_pose(seed: Seed, performer: Performer, *, seated: bool = False) -> Pose:
-    """A moment of a gesture, of everyday behaviour or of a walk, with the pelvis above the origin, facing -z."""
+    """A moment of a gesture, of everyday behaviour or of a walk, with the pelvis above the origin."""
     line = _settled(seed, performer, seated)
     behaviours.vary(line)
     if not seated and line.chance(0.2):
         behaviours.walk(line, 0, -3)
     else:
-        [behaviours.gesture, behaviours.everyday, behaviours.wander_arms, behaviours.idle][
-            line.pick([2, 4, 2, 2])
-        ](line)
+        choices: list[Callable[[Timeline], None]]
+        choices = [behaviours.gesture, behaviours.everyday, behaviours.wander_arms, behaviours.idle]
+        choices[line.pick([2, 4, 2, 2])](line)
     pose = line.motion().pose_at(line.rng.uniform(0, line.now_s))
     return pose._replace(joints=pose.joints - pose.joints[Joint.PELVIS] * np.array([1, 0, 1], np.float32))
 

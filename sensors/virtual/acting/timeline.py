@@ -21,7 +21,7 @@ from sensors.virtual.acting.rig import (
     solve,
 )
 from sensors.virtual.acting.scripts import FINGERS, Key, Range, Script, load_rests, mirrored_label
-from sensors.virtual.acting.vectors import Floats, rotate, smoothstep
+from sensors.virtual.acting.vectors import Floats, drift, rotate, smoothstep
 from sensors.virtual.motion import Act, Motion
 
 _ARM_FIELDS = {control.name.lower(): control for control in Arm}
@@ -32,7 +32,7 @@ _ARM_SWAY = np.array([0.005, 0.004, 0.007, 3, 5, 4, 3, *[0.03] * 5])
 
 
 class Timeline:
-    """Each call adds to the end. `arms` and `body` are the rig's controls: change them, then call `advance`."""
+    """Each call adds to the end. `arms` and `body` are the rig's controls: change them, then `advance`."""
 
     def __init__(self, seed: Seed, performer: Performer | None = None, *, seated: bool = False) -> None:
         self.rng = np.random.default_rng(seed)
@@ -153,7 +153,7 @@ class Timeline:
             self.move(key)
 
     def perform(self, script: Script, lasting_s: float | None = None) -> None:
-        """Plays a prepared script's `keys`: one Act, if it has a label. `lasting_s` overrides its own length."""
+        """Plays a prepared script's `keys`: one Act, if it has a label. `lasting_s` overrides its length."""
         start_s = self.now_s
         if script.lasts_s is None:
             for key in [*script.keys] * round(self.draw(script.repeats)):
@@ -186,23 +186,10 @@ class Timeline:
             arms[frames, :, PLACE] += 4 * share * (1 - share) * arc
 
         fade = smoothstep(np.minimum(times_s, times_s[-1] - times_s), 0, 0.7) * self.performer.restlessness
-        sway = (
-            sum(
-                share * self._noise(times_s, period_s, len(_SWAY) + 2 * ARM_CONTROLS)
-                for period_s, share in ((2.3, 1.0), (0.6, 0.35))
-            )
-            * fade[:, None]
-        )
+        sway = drift(self.rng, times_s, len(_SWAY) + 2 * ARM_CONTROLS) * fade[:, None]
         body[:, list(_SWAY)] += sway[:, : len(_SWAY)] * list(_SWAY.values())
         arms += sway[:, len(_SWAY) :].reshape(arms.shape) * _ARM_SWAY
         return solve(arms, body, self.performer, tuple(self.acts))
-
-    def _noise(self, times_s: Floats, period_s: float, count: int) -> Floats:
-        share, whole = np.modf(times_s / period_s + self.rng.random())
-        knot = whole.astype(int)
-        values = self.rng.standard_normal((knot[-1] + 2, count))
-        noise: Floats = values[knot] + smoothstep(share)[:, None] * np.diff(values, axis=0)[knot]
-        return noise
 
     def _mostly_short(self, duration_s: Range) -> float:
         low, high = np.broadcast_to(duration_s, 2)

@@ -51,10 +51,21 @@ def smoothstep(values: Floats, low: float = 0.0, high: float = 1.0) -> Floats:
     return share * share * (3 - 2 * share)
 
 
+def drift(rng: np.random.Generator, times_s: Floats, count: int) -> Floats:
+    """(T, count) smooth noise of about unit size: a slow wander with a quicker, smaller one on top."""
+    total = np.zeros((len(times_s), count))
+    for period_s, size in ((2.3, 1.0), (0.6, 0.35)):
+        share, whole = np.modf(times_s / period_s + rng.random())
+        knot = whole.astype(int)
+        values = rng.normal(0, size, (knot[-1] + 2, count))
+        total += values[knot] + smoothstep(share)[:, None] * np.diff(values, axis=0)[knot]
+    return total
+
+
 def bend_limb(
-    root: Floats, goal: Floats, pole: Floats, upper_m: float, lower_m: float
+    root: Floats, goal: Floats, pole: Floats, upper_m: Floats | float, lower_m: Floats | float
 ) -> tuple[Floats, Floats]:
-    """Two-bone inverse kinematics: the middle joint, bent towards `pole`, and the end, as near `goal` as it gets."""
+    """Two-bone inverse kinematics: the middle joint, bent towards `pole`, and the end, nearest to `goal`."""
     direction = unit(goal - root)
     reach = upper_m + lower_m
     distance = np.clip(length(goal - root), 0.22 * reach, 0.998 * reach)
