@@ -1,0 +1,71 @@
+"""Opens the window, or says what this machine lacks for one."""
+
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+from app.window.state.workspace import Workspace
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_WITHOUT_WINDOW = "`kinesic recognize SOURCE` works without a window."
+_GIL_TURN_S = 0.0005
+
+
+def launch(source: str | None, model: str, fullscreen: bool) -> None:
+    # Each OpenGL call gives up the GIL. At the default turn of 5 ms, winning it back from a thread that
+    # imports torch would make one redraw take a second.
+    sys.setswitchinterval(_GIL_TURN_S)
+    with Workspace(source, model) as workspace:  # first, so that the camera starts while Qt loads
+        application = start_qt()
+        from app.window.main_window import MainWindow
+
+        window = MainWindow(workspace)
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: application.exit())
+        window.show()
+        window.set_demo(fullscreen)
+        application.exec()
+        window.close()
+
+
+def start_qt() -> "QApplication":
+    """The themed application, once it is sure that OpenGL can draw."""
+    try:
+        from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
+        from PySide6.QtGui import QOpenGLContext
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise SystemExit(f"Qt cannot be loaded ({error}). Run `kinesic doctor`. {_WITHOUT_WINDOW}") from error
+    from app.window.theme import apply_theme
+
+    def give_up(kind: QtMsgType, _context: object, _text: str) -> None:
+        # Qt aborts the process when it finds no display, so no exception can carry this message.
+        if kind == QtMsgType.QtFatalMsg:
+            print(f"{_why_no_display()} {_WITHOUT_WINDOW}", file=sys.stderr, flush=True)
+            os._exit(1)
+
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    qInstallMessageHandler(give_up)
+    application = QApplication(["kinesic"])
+    qInstallMessageHandler(None)
+    context = QOpenGLContext.globalShareContext()
+    if not (context and context.isValid() and context.format().majorVersion() >= 2):
+        raise SystemExit(
+            "The window needs OpenGL 2.1, which this display lacks. Install the graphics driver "
+            f"(on Debian and Ubuntu: libgl1-mesa-dri and libglx-mesa0). {_WITHOUT_WINDOW}"
+        )
+    application.setApplicationName("Kinesic")
+    apply_theme(application)
+    return application
+
+
+def _why_no_display() -> str:
+    if display := os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        return (
+            f"The window cannot open on the display {display}. Either nothing answers there, "
+            "or a system library such as libxcb-cursor0 is missing: `make run` installs those."
+        )
+    return "There is no display to open the window on. Start Kinesic from a desktop, or use `ssh -X`."

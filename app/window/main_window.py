@@ -1,0 +1,149 @@
+"""Puts the panels together, and gives them their keys and their clock."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame
+
+from app.window.panels.banner import Banner
+from app.window.panels.event_log import EventLog
+from app.window.panels.live_controls import LiveControls
+from app.window.panels.parts import Text, column, row
+from app.window.panels.replay_controls import ReplayControls
+from app.window.panels.scores import ScoresPanel
+from app.window.panels.stage import Stage
+from app.window.panels.status import StatusLine
+from app.window.panels.toolbar import Toolbar
+from app.window.panels.zones import ZonesPanel
+from app.window.state.workspace import View, Workspace
+
+_PICTURE_POLL_MS = 8
+_PANEL_PERIOD_S = 1 / 16
+_SIDE_PX = 310
+
+
+class MainWindow(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.toolbar = Toolbar(workspace, lambda: self.set_demo(True))
+        self.banner = Banner(workspace)
+        self.stage = Stage(workspace)
+        self.scores = ScoresPanel(workspace)
+        self.log = EventLog(workspace)
+        self.zones = ZonesPanel(workspace, self.toolbar.zones.click)
+        self.live = LiveControls(workspace)
+        self.replay = ReplayControls(workspace)
+        self.status = StatusLine(workspace)
+        self._below = {View.LIVE: self.live, View.REPLAY: self.replay}
+        self._results = QFrame()
+        self._in_demo = False
+        self._refreshed_s = 0.0
+        self._lay_out()
+        self._bind_keys()
+        self.toolbar.zones.toggled.connect(self.stage.edit_zones)
+        self.stage.rename_asked.connect(self.zones.rename)
+        self.setWindowTitle("Kinesic")
+        self.setAcceptDrops(True)
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() * 0.95))
+        self.stage.setFocus()
+        self.refresh()
+        self._clock = QTimer(self, interval=_PICTURE_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._tick)
+        self._clock.start()
+
+    def refresh(self) -> None:
+        self._refreshed_s = time.monotonic()
+        editing = self.toolbar.zones.isChecked()
+        self.zones.setVisible(editing)
+        self._results.setVisible(not editing and not self._in_demo)
+        for view, panel in self._below.items():
+            panel.setVisible(view is self.workspace.view)
+        for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
+            chrome.setVisible(not self._in_demo)
+        below = self._below[self.workspace.view]
+        for part in (
+            self.toolbar,
+            self.stage,
+            self.scores,
+            self.log,
+            self.zones,
+            below,
+            self.status,
+        ):
+            part.refresh()
+
+    def set_demo(self, wanted: bool) -> None:
+        """Fill the screen with the 3D view and what lies under it, and keep the screen awake."""
+        if wanted == self._in_demo:
+            return
+        self._in_demo = wanted
+        self.toolbar.zones.setChecked(False)
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        self.stage.flash("Esc leaves full screen" if wanted else "")
+        if wanted:
+            self.workspace.awake.hold()
+        else:
+            self.workspace.awake.release()
+        self.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager deletes the original
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # A session is often dragged as its two files.
+        self.workspace.open_file(min(paths, key=lambda path: path.suffix.lower() != ".mkv"))
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._clock.stop()
+        self.toolbar.settle()
+
+    def _tick(self) -> None:
+        self.banner.refresh()  # first, so that it shows a failure of what follows
+        with self.workspace.notices.reporting():
+            redrawn = self.stage.advance()
+            # Panels change together with the cloud when they can: each repaint composes the whole window.
+            if time.monotonic() - self._refreshed_s > _PANEL_PERIOD_S * (0.8 if redrawn else 1.5):
+                self.refresh()
+
+    def _lay_out(self) -> None:
+        results = column(self._results, Text("Scores", "heading"), self.scores, margins=(14, 12))
+        results.addSpacing(8)
+        results.addWidget(Text("Events", "heading"))
+        results.addWidget(self.log, 1)
+        for side in (self._results, self.zones):
+            side.setObjectName("side")
+            side.setFixedWidth(_SIDE_PX)
+        for below in self._below.values():
+            below.setObjectName("below")
+        middle = QFrame()
+        row(middle, self.stage, self._results, self.zones).setSpacing(0)
+        layout = column(self, self.toolbar, self.banner, middle, *self._below.values(), self.status)
+        layout.setSpacing(0)
+        layout.setStretchFactor(middle, 1)
+
+    def _bind_keys(self) -> None:
+        keys: dict[str, Callable[[], object]] = {
+            "F11": lambda: self.set_demo(not self._in_demo),
+            "F": lambda: self.set_demo(not self._in_demo),
+            "Esc": self._escape,
+            "Z": self.toolbar.zones.click,
+            "Del": self.zones.delete,
+            "Backspace": self.zones.delete,
+            "Ctrl+O": self.replay.choose_file,
+            "Ctrl+Q": self.close,
+        }
+        for key, action in keys.items():
+            QShortcut(QKeySequence(key), self).activated.connect(action)
+
+    def _escape(self) -> None:
+        self.toolbar.zones.setChecked(False)
+        self.set_demo(False)

@@ -1,0 +1,157 @@
+"""The model's gestures as a strip of cards, each with a figure that shows how to make it."""
+
+import time
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QSizePolicy
+
+from app.window import theme
+from app.window.panels.parts import fill, row
+from app.window.state.palette import person_colour
+from app.window.state.previews import Preview
+from app.window.state.wording import spoken
+from app.window.state.workspace import Workspace
+from sensors.virtual.motion import Joint
+
+_FRAME_STRIDE = 2
+_NAME_LINES = 2
+_TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.RIGHT_HIP, Joint.LEFT_HIP]
+_ARMS = {
+    Joint.LEFT_HAND: [Joint.LEFT_SHOULDER, Joint.LEFT_ELBOW, Joint.LEFT_HAND],
+    Joint.RIGHT_HAND: [Joint.RIGHT_SHOULDER, Joint.RIGHT_ELBOW, Joint.RIGHT_HAND],
+}
+
+
+class GestureCard(QAbstractButton):
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        self.label = label
+        self.preview: Preview | None = None
+        self._frame = 0
+        self._highlight: QColor | None = None
+        self._sprites: dict[int, QPixmap] = {}
+        self.setAccessibleName(spoken(label))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def advance(self, preview: Preview | None, highlight: QColor | None) -> None:
+        frame = preview.frame_at(time.monotonic()) // _FRAME_STRIDE * _FRAME_STRIDE if preview else 0
+        if preview is not self.preview:
+            self.preview = preview
+            self._sprites.clear()
+            self.update()
+        if highlight != self._highlight:
+            self._highlight = highlight
+            self.update()
+        if frame != self._frame:
+            self._frame = frame
+            self.update(self._figure_box().toAlignedRect())
+
+    def minimumSizeHint(self) -> QSize:
+        longest = max(
+            (self.fontMetrics().horizontalAdvance(word) for word in spoken(self.label).split()), default=0
+        )
+        return QSize(min(max(longest + 10, 72), 200), 0)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def resizeEvent(self, event: object) -> None:
+        self._sprites.clear()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box, figure = QRectF(self.rect()), self._figure_box()
+        with QPainter(self) as painter:
+            if figure.toAlignedRect() != event.rect():
+                pointed_at = self.isEnabled() and (self.underMouse() or self.hasFocus())
+                fill(painter, box, self._highlight or (theme.MUTED if pointed_at else theme.RAISED), 8)
+                fill(painter, box.adjusted(2, 2, -2, -2), theme.RAISED, 6)
+                painter.setPen(self._highlight or theme.TEXT)
+                name = box.adjusted(3, figure.bottom() if self.preview else 0, -3, -3)
+                painter.drawText(
+                    name, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, spoken(self.label)
+                )
+            if self.preview:
+                painter.drawPixmap(figure.topLeft(), self._sprite(self.preview, figure))
+
+    def _figure_box(self) -> QRectF:
+        side = max(min(self.height() - _NAME_LINES * self.fontMetrics().height() - 10, self.width() - 8), 1)
+        return QRectF((self.width() - side) // 2, 4, side, side)
+
+    def _sprite(self, preview: Preview, box: QRectF) -> QPixmap:
+        """Drawn once: a dozen smooth figures at every repaint would cost as much as the cloud."""
+        if self._frame not in self._sprites:
+            sprite = QPixmap(box.size().toSize() * self.devicePixelRatioF())
+            sprite.fill(theme.RAISED)
+            with QPainter(sprite) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.scale(sprite.width(), sprite.height())
+                _draw_figure(painter, preview, self._frame)
+            sprite.setDevicePixelRatio(self.devicePixelRatioF())
+            self._sprites[self._frame] = sprite
+        return self._sprites[self._frame]
+
+
+class GestureStrip(QScrollArea):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._labels: tuple[str, ...] = ()
+        self.cards: list[GestureCard] = []
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def refresh(self) -> None:
+        model, live = self._workspace.model, self._workspace.live
+        if model and model.labels != self._labels:
+            self._labels = model.labels
+            self.cards = [GestureCard(label) for label in model.labels]
+            for card in self.cards:
+                card.clicked.connect(partial(self._request, card.label))
+            holder = QFrame()
+            row(holder, *self.cards).setSpacing(6)
+            self.setWidget(holder)
+        self.setFixedHeight(max(96, self.window().height() // 6))
+        captions = self._workspace.readout().captions().values()
+        highlights = {event.label: theme.colour(person_colour(event.track)) for event in captions}
+        for card in self.cards:
+            asked = theme.ZONE if live and live.requested == card.label else None
+            card.setEnabled(live is not None and card.label in live.requestable)
+            card.advance(self._workspace.previews.get(card.label), highlights.get(card.label, asked))
+
+    def _request(self, label: str, *_: object) -> None:
+        if live := self._workspace.live:
+            live.request(label)
+
+
+def _draw_figure(painter: QPainter, preview: Preview, frame: int) -> None:
+    """In the unit square."""
+    joints = preview.joints[frame]
+    painter.setPen(_pen(theme.FAINT, 0.05))
+    painter.setBrush(theme.FAINT)
+    painter.drawPolygon(_points(joints[_TRUNK]))
+    painter.drawEllipse(QPointF(*joints[Joint.HEAD].tolist()), 0.05, 0.06)
+    for hand, arm in _ARMS.items():
+        painter.setPen(_pen(theme.TEXT if hand in preview.hands else theme.FAINT, 0.055))
+        painter.drawPolyline(_points(joints[arm]))
+    for hand in preview.hands:
+        painter.setPen(_pen(theme.ACCENT, 0.025))
+        painter.drawPolyline(_points(preview.trail(frame, hand)))
+        painter.setBrush(theme.ACCENT)
+        painter.drawEllipse(QPointF(*joints[hand].tolist()), 0.035, 0.035)
+
+
+def _pen(colour: QColor, width: float) -> QPen:
+    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def _points(places: NDArray[np.float32]) -> list[QPointF]:
+    return [QPointF(x, y) for x, y in places.tolist()]

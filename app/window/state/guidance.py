@@ -1,0 +1,51 @@
+"""The words over the 3D view that tell the user what to do next."""
+
+from app.window.state.live import is_virtual
+from app.window.state.wording import spoken
+from app.window.state.workspace import View, Workspace
+
+
+def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
+    live, replay, picture = workspace.live, workspace.replay, workspace.pictures.picture
+    if workspace.opening:
+        return f"Opening {workspace.opening.name}…"
+    if workspace.view is View.REPLAY and replay is None:
+        return "Drop a .mkv recording here, or choose Open"
+    if workspace.view is View.LIVE and (live is None or live.trouble):
+        return "Waiting for the camera. Or choose another sensor below" if live else "Looking for a camera…"
+    if picture is None:
+        return "Starting…"
+    if workspace.model is None:
+        return "Loading the model…" if workspace.loading else "Choose a model above to recognise gestures"
+    if editing_zones:
+        return "Drag on the floor to draw a zone" if picture.levelled else "Looking for the floor…"
+    if live is None or workspace.view is View.REPLAY:
+        analysing = replay and replay.analysis and replay.analysis.running
+        return "This part is still being analysed…" if analysing and not picture.searched else ""
+
+    if live.countdown_s:
+        return f"Leave the camera's view: {live.countdown_s}"
+    if not picture.searched:
+        return ""
+    if live.simulated:
+        if live.requested:
+            return f"Next: {spoken(live.requested)}"
+        return (
+            "Click a gesture below, and the figure makes it"
+            if live.requestable and not live.was_asked
+            else ""
+        )
+    if not picture.figures:
+        return "Step in front of the camera, 1.5 to 3.5 m away"
+    if not any(figure.watched for figure in picture.figures):
+        return "Step into a zone"
+    return "" if live.saw_gesture_lately else "Make one of the gestures below"
+
+
+def simulation_notice(workspace: Workspace) -> str:
+    live = workspace.live
+    if not (live and workspace.view is View.LIVE and live.simulated):
+        return ""
+    if workspace.sensors and is_virtual(workspace.sensors[0].spec):
+        return "Simulated: no camera was found, so this is the virtual Kinect"
+    return "Simulated: this is the virtual Kinect"

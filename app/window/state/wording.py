@@ -1,0 +1,13 @@
+"""How labels and times are written on screen."""
+
+
+def spoken(label: str) -> str:
+    """`swipe_left` as `Swipe left`."""
+    words = " ".join(label.replace("_", " ").split())
+    return words[:1].upper() + words[1:]
+
+
+def clock(time_s: float, *, tenths: bool = True) -> str:
+    """Minutes and seconds, as in `1:07.3`."""
+    minutes, rest = divmod(round(time_s * 10), 600)
+    return f"{minutes}:{rest // 10:02}" + (f".{rest % 10}" if tenths else "")

@@ -1,0 +1,192 @@
+"""Everything the window shows. Its methods return at once: what is slow happens on a thread."""
+
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from app.window.state import settings
+from app.window.state.awake import KeepAwake
+from app.window.state.chores import Chores
+from app.window.state.feed import Feed, Readout
+from app.window.state.live import Live, is_virtual
+from app.window.state.notices import Notices
+from app.window.state.picture import PictureWorker
+from app.window.state.previews import Preview, previews_of
+from app.window.state.replay import Replay
+from recognizer.stream.events import DEFAULT_SENSITIVITY
+from sensors.catalog import SensorEntry, list_sensors, open_source
+from sensors.mkv.reader import Recording
+from sensors.source import Source
+
+if TYPE_CHECKING:
+    from models.model_file import Model
+
+MODEL_SUFFIX = ".kinesic"
+"""The model file's own module cannot be asked: it imports torch."""
+_FIRST_CLOUD_S = 2.0
+
+
+class View(Enum):
+    LIVE = "Live"
+    REPLAY = "Replay"
+
+
+class Workspace:
+    def __init__(self, source_spec: str | None, model: str) -> None:
+        """Raises SourceError if a source is named that cannot be opened."""
+        source = open_source(source_spec) if source_spec else None
+        self.notices = Notices()
+        self.view = View.REPLAY if isinstance(source, Recording) else View.LIVE
+        self.live: Live | None = None
+        self.replay: Replay | None = None
+        self.opening: Path | None = None
+        self.sensors: list[SensorEntry] = []
+        self.model: Model | None = None
+        self.model_name = ""
+        self.model_choices = [model]
+        self.loading: str | None = None
+        self.previews: dict[str, Preview] = {}
+        self.sensitivity = DEFAULT_SENSITIVITY
+        with self.notices.reporting():
+            self.sensitivity = settings.load_sensitivity(DEFAULT_SENSITIVITY)
+        self._last_watched: tuple[str, str | None] | None = None
+        self.awake = KeepAwake(self.notices)
+        self.pictures = PictureWorker(self.notices)
+        # Models have a thread to themselves, so that importing torch holds up no other request.
+        self._loader, self._chores = Chores("models", self.notices), Chores("chores", self.notices)
+
+        if isinstance(source, Recording):
+            self._chores.do(lambda: self._replay(source))
+        elif source and source_spec:
+            self._chores.do(lambda: self._watch(source, source_spec, None))
+            self._chores.do(self._list_sensors)
+        else:
+            self._chores.do(self._watch_again)
+        self._loader.do(lambda: self.pictures.made_one.wait(_FIRST_CLOUD_S))
+        self.choose_model(model)
+
+    @property
+    def feed(self) -> Feed | None:
+        return self.live if self.view is View.LIVE else self.replay
+
+    def readout(self) -> Readout:
+        feed = self.feed
+        return feed.readout() if feed else Readout()
+
+    def show(self, view: View) -> None:
+        if view is not self.view:
+            self.view = view
+            self._chores.do(self._switch)
+
+    def look_for_sensors(self) -> None:
+        self._chores.do(self._list_sensors)
+        self._chores.do(self._tell_cameras)
+
+    def choose_sensor(self, spec: str, mode: str | None = None) -> None:
+        self._chores.do(lambda: self._watch(open_source(spec, mode), spec, mode))
+
+    def open_file(self, path: Path) -> None:
+        """A model is put to use; anything else is taken for a recording."""
+        if path.suffix.lower() == MODEL_SUFFIX:
+            self.choose_model(str(path))
+        else:
+            self.opening = path
+            self._chores.do(lambda: self._open_recording(path))
+
+    def choose_model(self, name_or_path: str) -> None:
+        """If it cannot be loaded, the model in use stays."""
+        self.loading = name_or_path
+        self._loader.do(lambda: self._load_model(name_or_path))
+
+    def set_sensitivity(self, sensitivity: float) -> None:
+        self.sensitivity = sensitivity
+        self._chores.do(self._recognise)
+        self._chores.do(lambda: settings.save_sensitivity(sensitivity))
+
+    def close(self) -> None:
+        self.pictures.close()
+        self.pictures.made_one.set()
+        self._chores.close()
+        try:
+            for feed in (self.live, self.replay):  # before the wait for torch: a recording may be open
+                if feed:
+                    feed.close()
+        finally:
+            self._loader.close()
+            self.awake.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _list_sensors(self) -> None:
+        self.sensors = list_sensors()
+
+    def _tell_cameras(self) -> None:
+        names = ", ".join(entry.name for entry in self.sensors if not is_virtual(entry.spec))
+        nothing = "No camera was found. `kinesic doctor` checks the drivers and says what to do."
+        self.notices.tell(f"Found: {names}. Choose one under Sensor." if names else nothing)
+
+    def _watch_again(self) -> None:
+        """The sensor last watched, else the first one found."""
+        if self._last_watched is None:
+            self._list_sensors()
+        spec, mode = self._last_watched or (self.sensors[0].spec, None)
+        self._watch(open_source(spec, mode), spec, mode)
+
+    def _watch(self, source: Source, spec: str, mode: str | None) -> None:
+        if self.live:
+            self.live.close()
+        self._last_watched = spec, mode
+        self.live = Live(source, spec, mode, self._chores, self.notices)
+        self._switch()
+
+    def _open_recording(self, path: Path) -> None:
+        try:
+            recording = Recording(path)
+            self.notices.dismiss()
+            self.view = View.REPLAY
+            self._replay(recording)
+        finally:
+            self.opening = None
+
+    def _replay(self, recording: Recording) -> None:
+        earlier, self.replay = self.replay, Replay(recording, self._chores, self.notices)
+        self._switch()
+        if earlier:
+            earlier.close()
+
+    def _switch(self) -> None:
+        live = self.live
+        if self.view is View.LIVE and live is None:
+            self._watch_again()
+        elif self.view is not View.LIVE and live and live.simulated and not live.recorder:
+            self.live = None  # a real camera runs on, and keeps what it has learnt of the room
+            live.close()
+        if self.replay:
+            self.replay.set_on_screen(self.view is View.REPLAY)
+        self.pictures.feed = self.feed
+        self._recognise()
+
+    def _load_model(self, name_or_path: str) -> None:
+        try:
+            if self.pictures.closed:
+                return
+            from models.model_file import load_model, shipped_models
+            from recognizer.stream import worker  # noqa: F401 (so that no other thread waits for it)
+
+            self.model_choices = list(dict.fromkeys([*shipped_models(), *filter(None, [self.model_name])]))
+            self.model, self.model_name = load_model(name_or_path), name_or_path
+            self.model_choices = list(dict.fromkeys([*self.model_choices, name_or_path]))
+            self._chores.do(self._recognise)
+            self.previews = previews_of(self.model.labels)
+        finally:
+            if self.loading == name_or_path:
+                self.loading = None
+
+    def _recognise(self) -> None:
+        for feed in (self.live, self.replay):
+            if feed and self.model:
+                feed.recognise(self.model, self.sensitivity)
