@@ -61,14 +61,14 @@ class Examiner(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.down1 = Block(8, 16, 4, 2)
-        self.down2 = nn.Sequential(Block(16, 32, 3, 2), Block(32, 32))
-        self.down3 = nn.Sequential(Block(32, 64, 3, 2), Block(64, 64))
-        self.down4 = Block(64, 64, 3, 2)
+        self.down2 = nn.Sequential(Block(16, 48, 3, 2), Block(48, 48))
+        self.down3 = nn.Sequential(Block(48, 80, 3, 2), Block(80, 80))
+        self.down4 = Block(80, 64, 3, 2)
         self.summary = nn.Sequential(nn.Flatten(), nn.Linear(64 * 4 * 4, 128), nn.ReLU(inplace=True))
         self.verdict = nn.Linear(128, 4)
         self.layout = nn.Linear(128, 8 * 7 * 16)
-        self.up3 = nn.Sequential(Block(64 + 16, 64), nn.Conv2d(64, 32, 1))
-        self.up2 = nn.Sequential(Block(32, 32), nn.Conv2d(32, 16, 1))
+        self.up3 = nn.Sequential(Block(80 + 16, 80), nn.Conv2d(80, 48, 1))
+        self.up2 = nn.Sequential(Block(48, 32), nn.Conv2d(32, 16, 1))
         self.up1 = Block(16, 16)
         self.cells = nn.Conv2d(16 + 16, 4, 3, padding=1)
         below_m = (torch.arange(BODY.rows) + 0.5 - BODY.rows_above) * BODY.pitch_m
@@ -116,7 +116,8 @@ class PeopleNet(nn.Module):
 
 
 def save_people_net(net: PeopleNet, path: Path, card: Mapping[str, str]) -> None:
-    weights = {name: tensor.detach().cpu().contiguous() for name, tensor in net.state_dict().items()}
+    weights = {name: tensor.cpu().contiguous() for name, tensor in net.state_dict().items()}
+    weights = {name: tensor.half() if tensor.dim() > 1 else tensor for name, tensor in weights.items()}
     save_file(weights, path, {**card, "format": FORMAT})
 
 

@@ -13,7 +13,7 @@ from recognizer.scene.sight import Floats, Sight, depth_towards
 FACETS_ACROSS = 36
 FACET_RADIUS_M = 0.11
 MAX_RANGE_M = 7.0
-PITCHES = np.radians(np.arange(-30, 61, 5.0))  # positive looks down
+PITCHES = np.radians(np.arange(-35, 61, 5.0))  # positive looks down
 ROLLS = np.radians(np.arange(-20, 21, 5.0))
 PITCH_HABIT = math.radians(12)  # decides between two readings of one plane: as a floor, or as a wall
 ALIGNED = math.sin(math.radians(12))

@@ -1,0 +1,1 @@
+"""How the shipped people finder is made: `python -m recognizer.recipes.people`."""
