@@ -56,14 +56,13 @@ class FrameEncoder(nn.Module):
             nn.BatchNorm1d(design.frame_width), nn.Linear(design.frame_width, design.time_width)
         )
 
-    def forward(self, values: Tensor, slots: Tensor, block_offsets: Tensor) -> Tensor:
+    def forward(self, values: Tensor, slots: Tensor, block_offsets: Tensor, rows: Tensor) -> Tensor:
         kind = values.device.type
         dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
         patches = self.patch(values.to(dtype).div_(FULL))
-        count, width = int(block_offsets[-1]), patches.shape[1]
+        count, width = len(rows), patches.shape[1]
         windows = patches.new_zeros(8 * count, width).index_copy_(0, slots, patches)
         blocks = self.widen(self.block(windows.view(count, 8 * width)))
-        rows = torch.arange(count, device=blocks.device)
         # A bag's max is torch's quickest maximum over runs of unequal length.
         pooled = functional.embedding_bag(rows, blocks, block_offsets[:-1], mode="max")
         features: Tensor = self.project(pooled)
@@ -102,8 +101,8 @@ class GestureCnn(Network):
         return self.head.weight.new_zeros(sequences, sum(self._past_lengths), self.head.in_features)
 
     def features(self, *encoded: Tensor) -> Tensor:
-        features: Tensor = self.body(*encoded[:3]).float()
-        return features + self.hand(*encoded[3:]) if self.hand else features
+        features: Tensor = self.body(*encoded[:4]).float()
+        return features + self.hand(*encoded[4:]) if self.hand else features
 
     def decide(self, features: Tensor, memory: Tensor, every: int) -> tuple[Tensor, Tensor]:
         pasts = []

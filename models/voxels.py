@@ -43,6 +43,8 @@ class Patches(NamedTuple):
     """(patches,): 8 times the patch's block, plus its corner within the block."""
     block_offsets: NDArray[np.int64]
     """(sequences * steps + 1,): where each step's blocks begin."""
+    blocks: NDArray[np.int64]
+    """0 to the number of blocks. Reading that number off a GPU would make the program wait for it."""
 
 
 def dense_grids(clouds: Clouds, roi: Roi) -> NDArray[np.uint8]:
@@ -58,7 +60,8 @@ def sparse_patches(clouds: Clouds, roi: Roi) -> Patches:
 
     A point is shared among its eight nearest voxels, so that movements smaller than a voxel show.
     """
-    return Patches(*_patches(clouds.points, clouds.offsets, clouds.steps, roi))
+    values, slots, block_offsets = _patches(clouds.points, clouds.offsets, clouds.steps, roi)
+    return Patches(values, slots, block_offsets, np.arange(block_offsets[-1]))
 
 
 @numba.njit(inline="always")

@@ -42,7 +42,7 @@ def test_patches_are_the_occupied_windows_of_the_soft_grid(roi, seed):
     rng = np.random.default_rng(seed)
     before = blob(rng, roi)
     now = before + np.float32(roi.side_m / 40)
-    values, slots, block_offsets = sparse_patches(Clouds.of([[before, now]]), roi)
+    values, slots, block_offsets, _ = sparse_patches(Clouds.of([[before, now]]), roi)
 
     cells = (values[:, -3:].astype(int) + 112) // (254 // (roi.voxels // STRIDE))
     assert sorted(map(tuple, cells)) == sorted(set(map(tuple, places(now, roi).astype(int) // STRIDE)))
