@@ -1,11 +1,23 @@
 """How this package's loops are compiled."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 from numba import njit
 
-_FASTMATH = {"contract", "arcp", "reassoc", "nsz"}  # not "ninf": an unknown floor lies at infinity
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath=_FASTMATH)
+# No fast-math flag for infinities: an unknown floor lies at infinity.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp", "reassoc", "nsz"}}
 
-# For what a kernel calls once a cell; it cannot allocate. With reference counting on, a call that is handed
-# arrays spends 50 ns on atomic counters and 7 ns on its work.
-helper = njit(error_model="numpy", fastmath=_FASTMATH, _nrt=False)
+
+def kernel(function: Function) -> Function:
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """For what a kernel calls once a cell. It cannot allocate, as its reference counting is off.
+
+    With that on, a call that is handed arrays spends 50 ns on atomic counters and 7 ns on its work.
+    """
+    return cast(Function, njit(**(_OPTIONS | {"_nrt": False}))(function))

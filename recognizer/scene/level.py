@@ -1,5 +1,6 @@
 """Which way is down, and where the floor lies."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,10 +21,10 @@ class Level:
     def from_down(cls, down: NDArray[np.float64], floor_y: float | None = None) -> Self:
         """The level in which the camera-frame vector `down` is the y axis."""
         down = down / np.linalg.norm(down)
-        right = np.cross(down, (0.0, 0.0, 1.0))
-        length = np.linalg.norm(right)
-        right = right / length if length > 1e-6 else np.array([1.0, 0.0, 0.0])
-        return cls(np.stack([right, down, np.cross(right, down)]), floor_y)
+        roll = math.atan2(down[0], down[1])
+        cos, sin = math.cos(roll), math.sin(roll)
+        ahead = -sin * down[2], -cos * down[2], math.hypot(down[0], down[1])
+        return cls(np.array([(cos, -sin, 0.0), down, ahead]), floor_y)
 
     @property
     def down(self) -> NDArray[np.float64]:
@@ -32,4 +33,4 @@ class Level:
         return down
 
     def degrees_from(self, other: "Level") -> float:
-        return float(np.degrees(np.arccos(min(1.0, self.down @ other.down))))
+        return float(np.degrees(np.arccos(np.clip(self.down @ other.down, -1, 1))))

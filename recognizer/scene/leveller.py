@@ -9,8 +9,9 @@ from recognizer.scene.level import Level
 from recognizer.scene.planes import Clue, Estimate, estimate_level
 from recognizer.scene.sight import Sight
 
-CHECK_EVERY_S = 0.3
-CHECKS_TO_AGREE = 3
+CHECK_EVERY_S = 0.5
+RECHECK_S = 0.15  # while in doubt
+CHECKS_TO_AGREE = 4
 MOVED_DEGREES = 1.5
 MOVED_DEGREES_BY_WEAKER_CLUE = 6.0
 MOVED_M = 0.05
@@ -38,7 +39,7 @@ class Leveller:
 
     def look(self, sight: Sight, gravity: tuple[float, float, float] | None, time_s: float) -> None:
         """Take the first frame's level at once; later, only one that several checks agree on."""
-        if time_s - self._checked_s < CHECK_EVERY_S:
+        if time_s - self._checked_s < (RECHECK_S if self._doubts else CHECK_EVERY_S):
             return
         first = self._checked_s == -math.inf
         self._checked_s = time_s

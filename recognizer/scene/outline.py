@@ -74,7 +74,7 @@ class Outline:
         if ball is None:
             return points
         offsets = points - centre.astype(np.float32)
-        return points[np.einsum("ij,ij->i", offsets, offsets) <= radius_m**2]
+        return points.compress(np.einsum("ij,ij->i", offsets, offsets) <= radius_m**2, axis=0)
 
     def _unpack(self) -> Ranges:
         return np.frombuffer(zlib.decompress(self.packed), np.int8).reshape(BODY.rows, BODY.columns, 2)

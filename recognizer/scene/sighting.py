@@ -17,6 +17,7 @@ from recognizer.scene.sight import Floats, Sight
 Cells = NDArray[np.float32]
 """(BODY.rows, BODY.columns)"""
 
+SURE_LOGIT = 5.0
 NOT_THEIRS = -100.0
 DOUBTFUL_LOGIT = -3.0
 LIMB_CELLS = 40

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from recognizer.scene.sight import Floats
-from recognizer.scene.sighting import Sighting
+from recognizer.scene.sighting import SURE_LOGIT, Sighting
 
 Examine = Callable[[Sequence[Floats]], list[Sighting]]
 
@@ -17,7 +17,6 @@ BIRTH_LOGIT = 1.5
 RETURN_LOGIT = 0.0
 SECOND_LOOK_LOGIT = -2.0
 DOUBT_LOGIT = -1.0
-SURE_LOGIT = 5.0
 BELIEF_S = 0.3
 REMEMBER_S = 4.0
 SAME_NECK_M = 0.16
@@ -27,7 +26,8 @@ RETURN_M = 0.7
 WALK_M_PER_S = 1.0
 MAX_RETURN_M = 1.8
 RECHECK_S = 0.5
-FORGET_SUSPECT_S = 3.0
+RECHECK_CLEARED_S = 2.0
+FORGET_SUSPECT_S = 5.0
 MAX_STEP_S = 0.15
 
 
@@ -51,9 +51,13 @@ class Track:
 class Suspect:
     """A place that was examined and held nobody. One lucky look must not make a coat a person."""
 
-    place: Floats
+    place: list[float]
     logit: float
     checked_s: float
+
+    @property
+    def due_s(self) -> float:
+        return self.checked_s + (RECHECK_S if self.logit > SECOND_LOOK_LOGIT else RECHECK_CLEARED_S)
 
 
 class Tracker:
@@ -97,8 +101,8 @@ class Tracker:
         for lead in leads:
             if all(math.dist(lead, place) > TAKEN_M for place in taken):
                 suspect = self._suspect_at(lead)
-                waited.append((time_s - suspect.checked_s if suspect else math.inf, lead))
-        return [lead for wait_s, lead in sorted(waited, key=lambda pair: -pair[0]) if wait_s >= RECHECK_S]
+                waited.append((time_s - suspect.due_s if suspect else math.inf, lead))
+        return [lead for wait_s, lead in sorted(waited, key=lambda pair: -pair[0]) if wait_s >= 0]
 
     def _follow(self, tracks: list[Track], sightings: list[Sighting], time_s: float) -> None:
         share = 1 - math.exp(-(time_s - self._time_s) / BELIEF_S)
@@ -155,13 +159,14 @@ class Tracker:
                 return self._last_number
 
     def _suspect_at(self, place: Floats) -> Suspect | None:
-        return next((s for s in self._suspects if math.dist(s.place, place) < TAKEN_M), None)
+        here = place.tolist()
+        return next((s for s in self._suspects if math.dist(s.place, here) < TAKEN_M), None)
 
     def _suspect(self, place: Floats, logit: float, time_s: float) -> None:
         if suspect := self._suspect_at(place):
             suspect.logit, suspect.checked_s = logit, time_s
         else:
-            self._suspects.append(Suspect(place, logit, time_s))
+            self._suspects.append(Suspect(place.tolist(), logit, time_s))
 
 
 def _same_person(one: Sighting, other: Sighting) -> bool:
