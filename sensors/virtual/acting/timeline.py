@@ -21,7 +21,7 @@ from sensors.virtual.acting.rig import (
     solve,
 )
 from sensors.virtual.acting.scripts import FINGERS, Key, Range, Script, load_rests, mirrored_label
-from sensors.virtual.acting.vectors import Floats, drift, rotate, smoothstep
+from sensors.virtual.acting.vectors import Floats, drift, rotate, round_off, smoothstep
 from sensors.virtual.motion import Act, Motion
 
 _ARM_FIELDS = {control.name.lower(): control for control in Arm}
@@ -48,7 +48,6 @@ class Timeline:
         self._both = False
         self._centre: Floats = np.zeros(3)
         self._axes: Floats = np.eye(3)
-        self._arcs: list[tuple[float, float, Floats]] = []
         self.choose_rest(plain=True)
         self.arms[:] = self.rest
         self.begin()
@@ -56,7 +55,8 @@ class Timeline:
     def begin(self) -> None:
         """Starts afresh from the controls as they are now."""
         self._times_s, self._arms, self._bodies = [0.0], [self.arms.copy()], [self.body.copy()]
-        self._arcs.clear()
+        self._corners: list[int] = []
+        self._arcs: list[tuple[float, float, Floats]] = []
         self.acts.clear()
 
     @property
@@ -102,20 +102,30 @@ class Timeline:
     def lower(self) -> None:
         """Brings both arms to rest and straightens up."""
         self.arms[:] = self.rest
-        self.body[[Body.CROUCH, Body.BEND, Body.LEAN, Body.TWIST, Body.SHRUG, Body.NOD]] = 0
+        self.straighten()
         self.travel()
+
+    def straighten(self) -> None:
+        """Sets the controls of the trunk and the head upright, for the next move."""
+        self.body[[Body.CROUCH, Body.BEND, Body.LEAN, Body.TWIST, Body.SHRUG, Body.NOD]] = 0
 
     def travel(self) -> None:
         """Reaches the present controls in a natural time and on a natural curve."""
         before, after = self._arms[-1][:, PLACE], self.arms[:, PLACE]
         shift = np.abs(after - before)
-        # Moving a raised hand sideways takes its time; otherwise it would be a swipe.
-        effort_m = float((shift @ [1.3, 0.7, 0.7]).max()) + abs(self.body - self._bodies[-1])[Body.BEND] / 70
-        arc = shift[:, Y, None] * [self.draw((-0.05, 0.22)), 0, self.draw((0.03, 0.25))]
+        # A hand that stays up goes sideways slowly and on a dip; otherwise that would be a swipe.
+        stays_up = smoothstep(np.minimum(before[:, Y], after[:, Y]), -0.5, -0.3)
+        effort_m = (0.6 * shift.sum(axis=1) + stays_up * shift[:, X]).max()
+        effort_m += abs(self.body - self._bodies[-1])[Body.BEND] / 70
+        # One that rises or falls swings round the shoulder: ahead, and to the side of its higher end.
+        higher = np.where(before[:, Y] > after[:, Y], before[:, X], after[:, X])
+        arc = shift[:, Y, None] * [self.draw((-0.05, 0.18)), 0, self.draw((0.08, 0.42))]
+        arc[:, X] += shift[:, Y] * (higher - 0.2) * self.draw((0, 0.6))
         arc[:, Y] -= self.draw((0.05, 0.3)) * shift[:, X]
         round_the_hip = (np.minimum(before[:, Z], after[:, Z]) < -0.1) & (shift[:, Z] > 0.1)
         arc[round_the_hip] = 0.2, -0.2 * shift[:, Y].max(), -0.05
-        self._curve((0.22 + 0.5 * effort_m) * self.draw((0.8, 1.35)) / self.speed**0.7, arc)
+        self._corners += [len(self._times_s) - 1, len(self._times_s)]
+        self._curve((0.22 + 0.5 * effort_m) * self.draw((0.7, 1.35)) / self.speed**0.7, arc)
 
     def move(self, key: Key) -> None:
         """Reaches a key pose. It moves the leading arm, or both while the prepared script says so."""
@@ -184,11 +194,17 @@ class Timeline:
             frames = slice(int(start_s * FPS), int(end_s * FPS) + 1)
             share = smoothstep(times_s[frames], start_s, end_s)[:, None, None]
             arms[frames, :, PLACE] += 4 * share * (1 - share) * arc
+        # People flow from raising a hand into the gesture, and from that into lowering it.
+        for key in sorted(set(self._corners) - {0, len(self._times_s) - 1}):
+            before_s, at_s, after_s = self._times_s[key - 1 : key + 2]
+            reach_s = self.draw((0.2, 0.5)) * min(at_s - before_s, after_s - at_s)
+            round_off(arms[..., PLACE], round((at_s - reach_s) * FPS), round((at_s + reach_s) * FPS))
 
         fade = smoothstep(np.minimum(times_s, times_s[-1] - times_s), 0, 0.7) * self.performer.restlessness
         sway = drift(self.rng, times_s, len(_SWAY) + 2 * ARM_CONTROLS) * fade[:, None]
         body[:, list(_SWAY)] += sway[:, : len(_SWAY)] * list(_SWAY.values())
-        arms += sway[:, len(_SWAY) :].reshape(arms.shape) * _ARM_SWAY
+        unsupported = 1 + smoothstep(arms[..., Y, None], -0.3, 0) * smoothstep(arms[..., Z, None], 0.2, 0.4)
+        arms += sway[:, len(_SWAY) :].reshape(arms.shape) * _ARM_SWAY * unsupported
         return solve(arms, body, self.performer, tuple(self.acts))
 
     def _mostly_short(self, duration_s: Range) -> float:

@@ -62,6 +62,16 @@ def drift(rng: np.random.Generator, times_s: Floats, count: int) -> Floats:
     return total
 
 
+def round_off(path: Floats, first: int, last: int) -> None:
+    """Replaces the frames between two of a path's with a cubic that keeps the speed at both."""
+    if last - first < 3 or last + 1 >= len(path):
+        return
+    share = np.linspace(0, 1, last - first + 1).reshape(-1, *[1] * (path.ndim - 1))
+    leaving, arriving = ((path[frame + 1] - path[max(frame - 1, 0)]) / 2 for frame in (first, last))
+    carried = (last - first) * share * (1 - share) * ((1 - share) * leaving - share * arriving)
+    path[first : last + 1] = path[first] + smoothstep(share) * (path[last] - path[first]) + carried
+
+
 def bend_limb(
     root: Floats, goal: Floats, pole: Floats, upper_m: Floats | float, lower_m: Floats | float
 ) -> tuple[Floats, Floats]:
