@@ -9,7 +9,10 @@ OPPOSITES = {
     "clockwise": "counterclockwise",
     "counterclockwise": "clockwise",
 }
-SAME_IN_A_MIRROR = frozenset({"wave", "clap", "cross_arms", "draw_x", "draw_triangle", "push", "knock"})
+SAME_IN_A_MIRROR = frozenset(
+    {"wave", "clap", "cross_arms", "draw_x", "draw_triangle", "push", "knock"}
+    | {"come", "me", "no_thank_you", "money", "peace", "not_allowed", "ok", "sorry", "got_it"}
+)
 
 
 def mirror_images(labels: Sequence[str]) -> dict[str, str]:

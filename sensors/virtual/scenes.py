@@ -12,7 +12,7 @@ from sensors.errors import SourceError
 from sensors.frame import Frame
 from sensors.virtual.acting.performer import Performer
 from sensors.virtual.acting.routines import demo_piece
-from sensors.virtual.acting.scripts import GESTURES
+from sensors.virtual.acting.scripts import GESTURES, JAPANESE
 from sensors.virtual.body.actor import Actor
 from sensors.virtual.body.figure import Figure, random_figure
 from sensors.virtual.lenses import azure_lens
@@ -22,10 +22,12 @@ from sensors.virtual.noise import Noise
 from sensors.virtual.room.layout import Spot, random_room
 from sensors.virtual.stage import Camera, Stage
 
-SCENES = ("gestures", "empty")
+SCENES = ("gestures", "japanese", "empty")
 ACTS_KEPT = 1000
 CAMERA = Camera(height_m=1.25, tilt_rad=math.radians(10))
 SPOT = Spot(Placement(0.0, 2.2), radius_m=1.0)
+CLOSE_CAMERA = Camera(height_m=1.4, tilt_rad=math.radians(2))
+CLOSE_PLACEMENT = Placement(0.0, 1.6)  # near enough to show fingers, far enough for arms above the head
 WINGS = [Spot(Placement(x, 1.5), radius_m=0.8) for x in (-1.1, 1.1)]  # for a 3D view to look in from the side
 CLUTTER = 0.8
 FIRST_ROOM = 15  # chosen for its looks: an office with a desk, a chair and shelves
@@ -109,8 +111,8 @@ def open_scene(
 ) -> VirtualKinect:
     """One of SCENES in one of DEPTH_MODES, by default at that mode's full rate. They share a seed's room."""
     if name not in SCENES:
-        choices = " or ".join(f"virtual:{scene}" for scene in SCENES)
-        raise SourceError(f"There is no virtual scene called {name!r}. Use {choices}.")
+        choices = ", ".join(f"virtual:{scene}" for scene in SCENES)
+        raise SourceError(f"There is no virtual scene called {name!r}. Use one of {choices}.")
     room = random_room(FIRST_ROOM + seed, CAMERA, [SPOT, *WINGS], CLUTTER)
     stage = Stage(azure_lens(mode), CAMERA, room, (), NOISE, fps or DEPTH_MODES[mode].max_fps, seed)
     title = f"{stage.name}: {name}"
@@ -118,6 +120,9 @@ def open_scene(
         return VirtualKinect(title, stage)
     rng = np.random.default_rng(seed)
     performer = Performer.random(rng, height_m=rng.uniform(1.6, 1.85))
-    show = Show(GESTURES, lambda rng, label: demo_piece(rng, label, performer), seed)
+    labels, placement = GESTURES, SPOT.placement
+    if name == "japanese":
+        labels, placement, stage = JAPANESE, CLOSE_PLACEMENT, replace(stage, camera=CLOSE_CAMERA)
+    show = Show(labels, lambda rng, label: demo_piece(rng, label, performer), seed)
     figure = replace(random_figure(rng, performer.height_m), albedo=Figure.albedo, backpack=False)
-    return VirtualKinect(title, replace(stage, performers=[Actor(figure, show, SPOT.placement)]), show)
+    return VirtualKinect(title, replace(stage, performers=[Actor(figure, show, placement)]), show)

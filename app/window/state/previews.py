@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from sensors.virtual.motion import Joint, Motion
 
-_TURN_RAD = {"push": 0.9, "knock": 0.9}
+_TURN_RAD = {"push": 0.9, "knock": 0.9, "come": 0.9, "me": 0.9, "sorry": 0.7}
 """A movement towards the camera shows only from the side."""
 _LEAD_S = 0.6
 _TRAIL_S = 0.9
-_SIDE_BODY_HEIGHTS = 0.74
+_SIDE_BODY_HEIGHTS = 0.64
 
 
 class Preview(NamedTuple):
@@ -38,9 +38,9 @@ class Preview(NamedTuple):
 def previews_of(labels: Iterable[str]) -> dict[str, Preview]:
     """For those labels that have a script."""
     from sensors.virtual.acting.routines import preview
-    from sensors.virtual.acting.scripts import GESTURES
+    from sensors.virtual.acting.scripts import SCRIPTED
 
-    return {label: _flatten(preview(label), _TURN_RAD.get(label, 0)) for label in labels if label in GESTURES}
+    return {label: _flatten(preview(label), _TURN_RAD.get(label, 0)) for label in labels if label in SCRIPTED}
 
 
 def _flatten(motion: Motion, turn_rad: float) -> Preview:
@@ -49,7 +49,7 @@ def _flatten(motion: Motion, turn_rad: float) -> Preview:
     joints = motion.joints[first : int((act.end_s + _TRAIL_S) * motion.fps)]
     x, y, z = np.moveaxis(joints - motion.joints[0, Joint.PELVIS], -1, 0)
     flat = np.stack([-x * np.cos(turn_rad) - z * np.sin(turn_rad), y], axis=-1)
-    square = flat / (_SIDE_BODY_HEIGHTS * motion.height_m) + (0.5, 0.84)
+    square = flat / (_SIDE_BODY_HEIGHTS * motion.height_m) + (0.5, 0.92)
     stroke = range(int(act.start_s * motion.fps) - first, int(act.end_s * motion.fps) - first + 1)
     hands = (Joint.LEFT_HAND, Joint.RIGHT_HAND)
     moving = tuple(hand for hand in hands if np.ptp(motion.joints[:, hand], axis=0).max() > 0.15)

@@ -29,9 +29,9 @@ def tables(results: Mapping[Question, Sequence[Outcome]], labels: Collection[str
         if not rows:
             continue
         if part in (Part.EVERYDAY, Part.EMPTY):
-            yield _silence_table(part, rows)
+            yield silence_table(part, rows)
         elif part is not Part.MSR:
-            yield _events_table(part, rows)
+            yield events_table(part, rows)
         if part in (Part.JOINED, Part.PLACED):
             groups = {"all": OTHER_ACTIONS, "held-out kinds": HELD_OUT_ACTIONS}
             yield _other_actions_table(part, everything, labels, groups)
@@ -46,7 +46,7 @@ def cause(event: Event, spans: Iterable[Span]) -> str:
     return during[-1].label if during else "pause"
 
 
-def _events_table(title: str, rows: Mapping[str, Sequence[Outcome]]) -> str:
+def events_table(title: str, rows: Mapping[str, Sequence[Outcome]]) -> str:
     lines = []
     for name, outcomes in rows.items():
         report = Report(outcomes)
@@ -54,19 +54,19 @@ def _events_table(title: str, rows: Mapping[str, Sequence[Outcome]]) -> str:
         delay = "-" if events.median_delay is None else f"{events.median_delay:+.2f}"
         counts = events.hits, events.missed, events.false
         clips = "-" if accuracy is None else f"{accuracy:.3f}"
-        lines.append([name, f"{events.f1:.3f}", delay, *map(str, counts), clips, _mistakes(outcomes)])
-    return _markdown(
+        lines.append([name, f"{events.f1:.3f}", delay, *map(str, counts), clips, mistakes(outcomes)])
+    return markdown(
         [title, "F1", "Median delay, s", "Hits", "Missed", "False", "Clip accuracy", "Mistakes"], lines
     )
 
 
-def _silence_table(title: str, rows: Mapping[str, Sequence[Outcome]]) -> str:
+def silence_table(title: str, rows: Mapping[str, Sequence[Outcome]]) -> str:
     lines = []
     for name, outcomes in rows.items():
         events = Report(outcomes).events
         rate = f"{10 * events.false_per_minute:.1f}"
-        lines.append([name, f"{events.minutes:.1f}", str(events.false), rate, _mistakes(outcomes)])
-    return _markdown([title, "Minutes", "False events", "In 10 minutes", "Mistakes"], lines)
+        lines.append([name, f"{events.minutes:.1f}", str(events.false), rate, mistakes(outcomes)])
+    return markdown([title, "Minutes", "False events", "In 10 minutes", "Mistakes"], lines)
 
 
 def _other_actions_table(
@@ -79,18 +79,18 @@ def _other_actions_table(
         if count := sum(done[kind] for kind in kinds):
             events = sum(false[kind] for kind in kinds if done[kind])
             lines.append([name, str(count), str(events), f"{100 * events / count:.1f}"])
-    return _markdown([f"{title}: other actions", "Actions", "False events", "In 100 actions"], lines)
+    return markdown([f"{title}: other actions", "Actions", "False events", "In 100 actions"], lines)
 
 
-def _mistakes(outcomes: Iterable[Outcome]) -> str:
-    mistakes: Counter[str] = Counter()
+def mistakes(outcomes: Iterable[Outcome]) -> str:
+    counts: Counter[str] = Counter()
     for each in outcomes:
-        mistakes.update(f"{span.label} missed" for span in each.matches.missed)
-        mistakes.update(f"{event.label} in {cause(event, each.take.spans)}" for event in each.matches.false)
-    return ", ".join(f"{count} {mistake}" for mistake, count in mistakes.most_common(MISTAKES_SHOWN))
+        counts.update(f"{span.label} missed" for span in each.matches.missed)
+        counts.update(f"{event.label} in {cause(event, each.take.spans)}" for event in each.matches.false)
+    return ", ".join(f"{count} {mistake}" for mistake, count in counts.most_common(MISTAKES_SHOWN))
 
 
-def _markdown(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
+def markdown(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(header, *lines, strict=True)]
     rows = [header, ["-" * width for width in widths], *lines]
     return "".join("| " + " | ".join(map(str.ljust, row, widths)) + " |\n" for row in rows)

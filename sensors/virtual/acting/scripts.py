@@ -25,6 +25,8 @@ GESTURES = (
     "push",
     "knock",
 )
+JAPANESE = ("come", "me", "no_thank_you", "money", "peace", "not_allowed", "ok", "sorry", "got_it")
+SCRIPTED = GESTURES + JAPANESE
 _OPPOSITES = {"swipe_left": "swipe_right", "circle_clockwise": "circle_counterclockwise"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
@@ -36,6 +38,20 @@ FINGERS = {
     "fist": (0.85, 1.0, 1.0, 1.0, 1.0),
     "point": (0.7, 0.0, 0.9, 0.95, 0.95),
     "pinch": (0.5, 0.5, 0.6, 0.75, 0.8),
+    "scoop": (0.2, 0.45, 0.45, 0.45, 0.45),
+    "point_loosely": (0.55, 0.1, 0.7, 0.8, 0.85),
+    "gun": (0.15, 0.03, 0.9, 0.95, 0.95),
+    "thumb_up": (0.0, 1.0, 1.0, 1.0, 1.0),
+    "vee": (0.95, 0.0, 0.0, 1.0, 1.0),
+    "vee_narrow": (0.85, 0.03, 0.03, 0.75, 0.85),
+    "vee_loose": (0.7, 0.08, 0.12, 0.95, 0.9),
+    "three": (0.95, 0.0, 0.0, 0.05, 0.9),
+    "four": (0.95, 0.03, 0.03, 0.05, 0.05),
+    "horns": (0.9, 0.0, 0.9, 0.9, 0.05),
+    "little": (0.85, 0.95, 0.95, 0.9, 0.05),
+    "ring": (0.68, 0.62, 0.1, 0.06, 0.03),
+    "ring_fanned": (0.65, 0.6, 0.25, 0.14, 0.0),
+    "ring_loose": (0.7, 0.66, 0.2, 0.2, 0.2),
 }
 
 

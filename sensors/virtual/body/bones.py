@@ -39,6 +39,7 @@ KNUCKLES_M = np.array([[0.02, 0.02], [0.031, 0.093], [0.0105, 0.097], [-0.0105, 
 FINGERS_M = np.array([0.105, 0.088, 0.096, 0.09, 0.072])
 PHALANX_SHARES = np.array([0.45, 0.3, 0.25])
 SPLAYS = np.array([0.0, 0.16, 0.02, -0.11, -0.27])
+VEE_SPLAYS = np.array([0.0, 0.17, -0.27, 0.0, 0.0])
 FIST_RAD = np.radians([80.0, 175.0, 235.0])
 THUMB_OPEN = np.array([[0.75, 0.62, 0.2], [0.62, 0.77, 0.12], [0.6, 0.8, 0.0]])
 THUMB_CLOSED = np.array([[0.35, 0.68, 0.65], [-0.25, 0.8, 0.55], [-0.85, 0.5, 0.15]])
@@ -89,6 +90,7 @@ def _set_fingers(bones: Singles, palm: Singles, curls: Singles, scale: float, th
         _row(palm, 3),
         _row(palm, 4),
     )
+    vee = max(curls[3] - curls[2], 0.0) ** 2  # index and middle finger part as the ring finger closes
     for finger in range(5):
         start = _add(_add(wrist, x, KNUCKLES_M[finger, 0] * scale), y, KNUCKLES_M[finger, 1] * scale)
         curl = np.float64(curls[finger])
@@ -97,7 +99,8 @@ def _set_fingers(bones: Singles, palm: Singles, curls: Singles, scale: float, th
                 way = _unit(_between(_row(THUMB_OPEN, part), _row(THUMB_CLOSED, part), curl))
             else:
                 bend = curl * FIST_RAD[part]
-                way = _unit((SPLAYS[finger] * (1 - curl) ** 2, np.cos(bend), np.sin(bend)))
+                splay = SPLAYS[finger] + vee * VEE_SPLAYS[finger]
+                way = _unit((splay * (1 - curl) ** 2, np.cos(bend), np.sin(bend)))
             length = FINGERS_M[finger] * PHALANX_SHARES[part] * scale
             end = _add(_add(_add(start, x, way[0] * length), y, way[1] * length), z, way[2] * length)
             _set(bones[3 * finger + part], start, end, z if finger == 0 else x, finger > 0)

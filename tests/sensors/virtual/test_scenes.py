@@ -89,7 +89,7 @@ def test_memory_stays_flat(monkeypatch):
 
 
 def test_unknown_names_are_answered_with_the_known_ones():
-    with pytest.raises(SourceError, match="virtual:gestures or virtual:empty"):
+    with pytest.raises(SourceError, match="virtual:gestures, virtual:japanese"):
         open_scene("party")
     with pytest.raises(SourceError, match="swipe_left"):
         open_scene().request("dance")
