@@ -26,6 +26,13 @@ AVERAGED_SHARE = 0.03
 MAX_GRADIENT = 2.0
 
 
+def half_precision(device: torch.device) -> torch.autocast:
+    """Off without native support: bfloat16 is then emulated, and many times slower than float32."""
+    on_gpu = device.type == "cuda"
+    native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
 class Trainer:
     """Under torchrun each process learns from batches of its own, and the gradients are averaged."""
 
@@ -37,9 +44,6 @@ class Trainer:
         self._recipe = recipe
         self._seed = torch.initial_seed()
         self._device = best_device()
-        on_gpu = self._device.type == "cuda"
-        # Without native support bfloat16 is emulated, and many times slower than float32.
-        self._half = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
         self._network = network.to(self._device).train()
         self._learner: nn.Module = DistributedDataParallel(network) if cluster.size() > 1 else network
         self.averaged = copy.deepcopy(network).eval().requires_grad_(False)
@@ -86,7 +90,7 @@ class Trainer:
 
     def _loss(self, network: nn.Module, batch: Batch) -> Tensor:
         encoded, targets = batch
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._half):
+        with half_precision(self._device):
             memory = self._network.empty_memory(self._recipe.reels)
             return loss_of(network(encoded, memory, self._recipe.every), targets)
 
