@@ -20,20 +20,24 @@ def launch(source: str | None, model: str, fullscreen: bool) -> None:
     sys.setswitchinterval(_GIL_TURN_S)
     with Workspace(source, model) as workspace:  # first, so that the camera starts while Qt loads
         application = start_qt()
+        from PySide6.QtCore import QTimer
+
         from app.window.main_window import MainWindow
 
         window = MainWindow(workspace)
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: application.exit())
+        for stop in (signal.SIGINT, signal.SIGTERM):  # by a timer, as the loop may not be running yet
+            signal.signal(stop, lambda *_: QTimer.singleShot(0, application.quit))
         window.show()
         window.set_demo(fullscreen)
-        application.exec()
+        with workspace.notices.reporting_uncaught():
+            application.exec()
         window.close()
 
 
 def start_qt() -> "QApplication":
     """The themed application, once it is sure that OpenGL can draw."""
     try:
+        import OpenGL
         from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
         from PySide6.QtGui import QOpenGLContext
         from PySide6.QtWidgets import QApplication
@@ -47,11 +51,12 @@ def start_qt() -> "QApplication":
             print(f"{_why_no_display()} {_WITHOUT_WINDOW}", file=sys.stderr, flush=True)
             os._exit(1)
 
+    OpenGL.ERROR_CHECKING = False  # it doubles the calls of a redraw
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     qInstallMessageHandler(give_up)
     application = QApplication(["kinesic"])
-    qInstallMessageHandler(None)
     context = QOpenGLContext.globalShareContext()
+    qInstallMessageHandler(None)
     if not (context and context.isValid() and context.format().majorVersion() >= 2):
         raise SystemExit(
             "The window needs OpenGL 2.1, which this display lacks. Install the graphics driver "

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -25,6 +26,11 @@ _PANEL_PERIOD_S = 1 / 16
 _SIDE_PX = 310
 
 
+class Panel(Protocol):
+    def refresh(self) -> None:
+        """Catch up with the workspace. Called many times a second, so cheap when nothing has changed."""
+
+
 class MainWindow(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -38,7 +44,10 @@ class MainWindow(QFrame):
         self.live = LiveControls(workspace)
         self.replay = ReplayControls(workspace)
         self.status = StatusLine(workspace)
-        self._below = {View.LIVE: self.live, View.REPLAY: self.replay}
+        self._below: dict[View, LiveControls | ReplayControls] = {
+            View.LIVE: self.live,
+            View.REPLAY: self.replay,
+        }
         self._results = QFrame()
         self._in_demo = False
         self._refreshed_s = 0.0
@@ -60,21 +69,13 @@ class MainWindow(QFrame):
         editing = self.toolbar.zones.isChecked()
         self.zones.setVisible(editing)
         self._results.setVisible(not editing and not self._in_demo)
-        for view, panel in self._below.items():
-            panel.setVisible(view is self.workspace.view)
+        for view, below in self._below.items():
+            below.setVisible(view is self.workspace.view)
         for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
             chrome.setVisible(not self._in_demo)
-        below = self._below[self.workspace.view]
-        for part in (
-            self.toolbar,
-            self.stage,
-            self.scores,
-            self.log,
-            self.zones,
-            below,
-            self.status,
-        ):
-            part.refresh()
+        panels: list[Panel] = [self.toolbar, self.stage, self.scores, self.log, self.zones, self.status]
+        for panel in (*panels, self._below[self.workspace.view]):
+            panel.refresh()
 
     def set_demo(self, wanted: bool) -> None:
         """Fill the screen with the 3D view and what lies under it, and keep the screen awake."""
@@ -82,7 +83,8 @@ class MainWindow(QFrame):
             return
         self._in_demo = wanted
         self.toolbar.zones.setChecked(False)
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | full if wanted else state & ~full)
         self.stage.flash("Esc leaves full screen" if wanted else "")
         if wanted:
             self.workspace.awake.hold()
@@ -108,11 +110,10 @@ class MainWindow(QFrame):
 
     def _tick(self) -> None:
         self.banner.refresh()  # first, so that it shows a failure of what follows
-        with self.workspace.notices.reporting():
-            redrawn = self.stage.advance()
-            # Panels change together with the cloud when they can: each repaint composes the whole window.
-            if time.monotonic() - self._refreshed_s > _PANEL_PERIOD_S * (0.8 if redrawn else 1.5):
-                self.refresh()
+        redrawn = self.stage.advance()
+        # Panels change together with the cloud when they can: each repaint composes the whole window.
+        if time.monotonic() - self._refreshed_s > _PANEL_PERIOD_S * (0.8 if redrawn else 1.5):
+            self.refresh()
 
     def _lay_out(self) -> None:
         results = column(self._results, Text("Scores", "heading"), self.scores, margins=(14, 12))

@@ -54,5 +54,8 @@ def apply_theme(application: QApplication) -> None:
         "alarm": ALARM,
     }
     sheet = Template((resources.FOLDER / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute({name: value.name() for name, value in colours.items()}))
+    names = {name: value.name() for name, value in colours.items()}
+    application.setStyleSheet(
+        sheet.substitute(names, arrow=(resources.FOLDER / "theme-arrow.svg").as_posix())
+    )
     application.setWindowIcon(icon())

@@ -40,6 +40,7 @@ class Banner(QFrame):
     def refresh(self) -> None:
         live, notice = self._workspace.live, self._workspace.notices.current
         trouble = live.trouble if live and self._workspace.feed is live else None
-        self.trouble.say(f"{trouble} Kinesic keeps trying." if trouble else "")
+        retrying = " Kinesic keeps trying." if live and live.source.live else ""
+        self.trouble.say(trouble + retrying if trouble else "")
         self.problem.say(notice.text if notice and notice.is_problem else "")
         self.news.say(notice.text if notice and not notice.is_problem else "")

@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pyqtgraph.opengl as gl
 from numpy.typing import ArrayLike, NDArray
+from OpenGL.GL import GL_DEPTH_TEST
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMatrix4x4, QMouseEvent, QResizeEvent, QVector3D, QWheelEvent
 
@@ -19,6 +20,7 @@ ZONE_HEIGHT_M = 2.0
 _GRID_HALF_WIDTH_M = 4.0
 _GRID_DEPTH_M = 7.0
 _GRID_PITCH_M = 0.5
+_LIFT_M = 0.04  # lines on the floor itself would be hidden by its points
 _HANDLE_PX = 13
 _GLIDE_REDRAW_S = 0.045  # longer than a frame lasts, so that a glide adds no redraws to a running stream
 _ORBIT_DEG_PER_PX = 0.35
@@ -36,8 +38,8 @@ class CloudView(gl.GLViewWidget):  # type: ignore[misc]  # pyqtgraph has no type
         self._drawn_zones: object = None
         self._cloud = gl.GLScatterPlotItem(glOptions="opaque", pxMode=False)
         self._floor = gl.GLLinePlotItem(glOptions="translucent", mode="lines", **_grid())
-        self._boxes = gl.GLLinePlotItem(self._floor, glOptions="additive", mode="lines", width=2)
-        self._handles = gl.GLScatterPlotItem(self._floor, glOptions="additive", color=theme.ZONE)
+        self._boxes = gl.GLLinePlotItem(self._floor, glOptions="translucent", mode="lines", width=2)
+        self._handles = gl.GLScatterPlotItem(self._floor, glOptions={GL_DEPTH_TEST: False}, color=theme.ZONE)
         self._floor.setDepthValue(1)
         for on_top in (self._boxes, self._handles):
             on_top.setDepthValue(2)
@@ -71,7 +73,7 @@ class CloudView(gl.GLViewWidget):  # type: ignore[misc]  # pyqtgraph has no type
         self._boxes.setVisible(bool(zones))
         self._handles.setVisible(bool(zones) and self.from_above)
         if zones:
-            strength = [1.0 if index == selected and self.from_above else 0.5 for index in range(len(zones))]
+            strength = [1.0 if index == selected and self.from_above else 0.6 for index in range(len(zones))]
             ends, colours = zip(*map(_box, zones, strength), strict=True)
             self._boxes.setData(pos=np.concatenate(ends), color=np.concatenate(colours))
             places = [on_floor(place) for zone in zones for place in corners(zone)]
@@ -138,7 +140,8 @@ class CloudView(gl.GLViewWidget):  # type: ignore[misc]  # pyqtgraph has no type
         goal = overhead(picture) if self.from_above else facing(picture, self.width() / self.height())
         self._follower.offer(goal)
         opts = self.opts
-        current = Viewpoint(*opts["center"].toTuple(), opts["distance"], opts["elevation"], opts["azimuth"])
+        x, y, z = opts["center"].toTuple()
+        current = Viewpoint(x, y, z, opts["distance"], opts["elevation"], opts["azimuth"])
         step = goal if first else self._follower.advance(current, min(elapsed_s, 0.2))
         if step is not None:
             self.following = True
@@ -151,7 +154,7 @@ class CloudView(gl.GLViewWidget):  # type: ignore[misc]  # pyqtgraph has no type
         return np.reshape(matrix.data(), (4, 4)).T
 
 
-def on_floor(place: Place, height_m: float = 0.0) -> tuple[float, float, float]:
+def on_floor(place: Place, height_m: float = _LIFT_M) -> tuple[float, float, float]:
     """A place of the room frame in the display frame."""
     return -place[0], place[1], height_m
 
@@ -164,10 +167,10 @@ def _tint(colour: QColor, opacity: ArrayLike) -> NDArray[np.float64]:
 
 
 def _grid() -> dict[str, NDArray[np.float64]]:
-    """Short lines that fade with distance from where people stand, a little above the floor's own points."""
+    """Short lines that fade with distance from where people stand."""
     across = np.arange(-_GRID_HALF_WIDTH_M, _GRID_HALF_WIDTH_M, _GRID_PITCH_M)
     along = np.arange(0, _GRID_DEPTH_M, _GRID_PITCH_M)
-    knots = np.stack(np.meshgrid(across, along, [0.02]), axis=-1).reshape(-1, 1, 3)
+    knots = np.stack(np.meshgrid(across, along, [_LIFT_M / 2]), axis=-1).reshape(-1, 1, 3)
     ends = (knots + _GRID_PITCH_M * np.array([[0, 0, 0], [1, 0, 0], [0, 0, 0], [0, 1, 0]])).reshape(-1, 3)
     nearness = 1 - np.hypot(ends[:, 0], ends[:, 1] - 2.6) / _GRID_HALF_WIDTH_M
     return {"pos": ends, "color": _tint(theme.FAINT, np.clip(nearness, 0, 1))}
@@ -180,4 +183,4 @@ def _box(zone: Zone, strength: float) -> tuple[NDArray[np.float64], NDArray[np.f
     for here, after in zip(places, places[1:] + places[:1], strict=True):
         ends += [on_floor(here), on_floor(after), on_floor(here), on_floor(here, ZONE_HEIGHT_M)]
         ends += [on_floor(here, ZONE_HEIGHT_M), on_floor(after, ZONE_HEIGHT_M)]
-    return np.array(ends), _tint(theme.ZONE, strength * np.tile([1, 1, 0.6, 0.12, 0.12, 0.12], 4))
+    return np.array(ends), _tint(theme.ZONE, strength * np.tile([1, 1, 0.7, 0.2, 0.2, 0.2], 4))

@@ -81,7 +81,7 @@ class GestureCard(QAbstractButton):
                 painter.drawPixmap(figure.topLeft(), self._sprite(self.preview, figure))
 
     def _figure_box(self) -> QRectF:
-        side = max(min(self.height() - _NAME_LINES * self.fontMetrics().height() - 10, self.width() - 8), 1)
+        side = max(min(self.height() - _NAME_LINES * self.fontMetrics().height() - 8, self.width() - 8), 1)
         return QRectF((self.width() - side) // 2, 4, side, side)
 
     def _sprite(self, preview: Preview, box: QRectF) -> QPixmap:
@@ -119,7 +119,7 @@ class GestureStrip(QScrollArea):
             holder = QFrame()
             row(holder, *self.cards).setSpacing(6)
             self.setWidget(holder)
-        self.setFixedHeight(max(96, self.window().height() // 6))
+        self.setFixedHeight(max(100, self.window().height() // 6))
         captions = self._workspace.readout().captions().values()
         highlights = {event.label: theme.colour(person_colour(event.track)) for event in captions}
         for card in self.cards:

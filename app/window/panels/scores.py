@@ -30,13 +30,13 @@ class ScoresPanel(QWidget):
         if model is None:
             return
         # For a moment after a change of model, scores are still the old one's.
-        scores = {
+        rows = {
             track: row.round(2).tolist() for track, row in scores.items() if len(row) == len(model.labels)
         }
-        bars = [
-            (label, *max(((row[index], track) for track, row in scores.items()), default=(0.0, 1)))
-            for index, label in enumerate(model.labels)
-        ]
+        bars = []
+        for index, label in enumerate(model.labels):
+            score, track = max(((row[index], track) for track, row in rows.items()), default=(0.0, 1))
+            bars.append((label, score, track))
         if len(bars) > MAX_ROWS:
             bars = sorted(bars, key=lambda bar: -round(bar[1], 1))[:MAX_ROWS]
         threshold = threshold_at(self._workspace.sensitivity, model.threshold)

@@ -34,10 +34,11 @@ class Stage(CloudView):
         self._dragging_zone = False
         self._flash = "", 0.0
         self.setMouseTracking(True)
+        self.frameSwapped.connect(self._drawn)
 
     def advance(self) -> bool:
         """Show the newest picture. Returns whether the view changed."""
-        moved = self.show_picture(self._workspace.pictures.picture)
+        moved = self.show_picture(self._workspace.picture)
         if moved:
             self.refresh()
         return moved
@@ -54,10 +55,8 @@ class Stage(CloudView):
         tags = []
         if picture := self.picture:
             for zone in zones if picture.levelled else ():
-                point = on_floor(((zone.x_min + zone.x_max) / 2, zone.z_max), picture.floor_m + 0.05)
-                if not self.from_above:  # in front, the performer's legs would hide behind the name
-                    point = on_floor((zone.x_max, zone.z_max), picture.floor_m + 0.05)
-                tags.append((zone.name, theme.ZONE, 13, point))
+                corner = on_floor((zone.x_max, zone.z_max), picture.floor_m + 0.15)
+                tags.append((zone.name, theme.ZONE, 13, corner))
             for figure in picture.figures:
                 event = captions.get(figure.track)
                 text = spoken(event.label) if event else f"Person {figure.track}"
@@ -125,6 +124,10 @@ class Stage(CloudView):
             self.rename_asked.emit()
         else:
             super().mouseDoubleClickEvent(event)
+
+    def _drawn(self) -> None:
+        if self.picture:
+            self._workspace.cloud_shown.set()
 
     def _place(self, event: QMouseEvent) -> Place | None:
         """Zones lie in the levelled room, so they have no place until the view is level."""

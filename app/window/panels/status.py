@@ -22,7 +22,8 @@ class StatusLine(QFrame):
 
     def refresh(self) -> None:
         live, replay = self._workspace.live, self._workspace.replay
-        source, figures = [], []
+        source: list[str] = []
+        figures: list[str] = []
         if self._workspace.view is View.LIVE and live:
             source, figures = _of_live(live)
         elif self._workspace.view is View.REPLAY and replay:

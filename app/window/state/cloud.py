@@ -19,8 +19,8 @@ ROOM_POINTS = 24_000
 
 _PERSON_SPLAT = 1.75  # discs wider than the diagonal of their cell leave no gaps in a body
 _ROOM_SPLAT = 0.8
-_NORMAL_SPAN_M = 0.016  # slopes over a shorter span show the sensor's noise, not the shape
-_EDGE_M = 0.07
+_NORMAL_SPAN_M = 0.02  # slopes over a shorter span show the sensor's noise, not the shape
+_EDGE_M = 0.09
 _LIGHT = (0.42, -0.55, -0.72)  # towards the lamp, in the camera's frame: above the viewer's left shoulder
 _ROOM_TINT = (0.30, 0.35, 0.44)
 _FADE_M = 9.0
@@ -73,18 +73,24 @@ def _slope(before_mm: int, here_mm: int, after_mm: int) -> tuple[float, bool]:
 
 
 @njit(cache=True, nogil=True)
-def _brightness(depth_mm: NDArray[np.uint16], row: int, column: int, pixel_m: float, least: int) -> float:
+def _brightness(depth_mm: NDArray[np.uint16], row: int, column: int, pixel_m: float, lanes: int) -> float:
+    """Slopes are averaged over `lanes` neighbouring rows and columns on each side."""
     height, width = depth_mm.shape
-    span = max(least, min(int(_NORMAL_SPAN_M / pixel_m + 0.5), 8))
-    here = depth_mm[row, column]
-    left, right = depth_mm[row, max(column - span, 0)], depth_mm[row, min(column + span, width - 1)]
-    above, below = depth_mm[max(row - span, 0), column], depth_mm[min(row + span, height - 1), column]
-    across, beside = _slope(left, here, right)
-    down, under = _slope(above, here, below)
-    run = span * pixel_m
+    span = max(3, min(int(_NORMAL_SPAN_M / pixel_m + 0.5), 10))
+    left, right = max(column - span, 0), min(column + span, width - 1)
+    above, below = max(row - span, 0), min(row + span, height - 1)
+    across = down = rim = 0.0
+    for lane in range(-lanes, lanes + 1):
+        r = min(max(row + lane * (span // 2), 0), height - 1)
+        c = min(max(column + lane * (span // 2), 0), width - 1)
+        slope_across, beside = _slope(depth_mm[r, left], depth_mm[r, column], depth_mm[r, right])
+        slope_down, under = _slope(depth_mm[above, c], depth_mm[row, c], depth_mm[below, c])
+        across, down, rim = across + slope_across, down + slope_down, rim + (beside or under)
+    count = 2 * lanes + 1
+    run = count * span * pixel_m
     lit = (across * _LIGHT[0] + down * _LIGHT[1] - run * _LIGHT[2]) / math.sqrt(across**2 + down**2 + run**2)
     # A dark rim behind whatever is nearer sets a hand apart from the chest behind it.
-    return (0.32 + 0.68 * max(lit, 0.0)) * (0.6 if beside or under else 1.0)
+    return (0.32 + 0.68 * max(lit, 0.0)) * (1 - 0.35 * rim / count)
 
 
 @njit(cache=True, nogil=True)
@@ -133,15 +139,14 @@ def _shade(
                 x, away, up = positions[count, 0], positions[count, 1], positions[count, 2]
                 if not people and up > ceiling_m:
                     continue
-                light = _brightness(depth_mm, row, column, spread * z, 2 if people else 4)
+                light = _brightness(depth_mm, row, column, spread * z, 1 if people else 0)
                 body = 0
                 while body < len(numbers) and numbers[body] != tracks[row, column]:
                     body += 1
                 if body < len(numbers):
-                    reach = min(max((centres[body, 1] - away - 0.12) * 1.6, 0.0), 0.55)  # hands glow
+                    reach = min(max((centres[body, 1] - away - 0.12) * 0.9, 0.0), 0.3)  # hands glow
                     for channel in range(3):
-                        colour = colours[body, channel]
-                        shades[count, channel] = light * (colour + reach * (1.2 - colour))
+                        shades[count, channel] = (light + reach) * colours[body, channel] + reach * light / 2
                     heights_m[body, 0] = min(heights_m[body, 0], up)
                     if abs(x - centres[body, 0]) < 0.12:  # so that a raised arm is not the head
                         heights_m[body, 1] = max(heights_m[body, 1], up)

@@ -1,12 +1,12 @@
 """The words over the 3D view that tell the user what to do next."""
 
-from app.window.state.live import is_virtual
+from app.window.state.live import Live, is_virtual
 from app.window.state.wording import spoken
 from app.window.state.workspace import View, Workspace
 
 
 def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
-    live, replay, picture = workspace.live, workspace.replay, workspace.pictures.picture
+    live, replay, picture = workspace.live, workspace.replay, workspace.picture
     if workspace.opening:
         return f"Opening {workspace.opening.name}…"
     if workspace.view is View.REPLAY and replay is None:
@@ -27,19 +27,23 @@ def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
         return f"Leave the camera's view: {live.countdown_s}"
     if not picture.searched:
         return ""
+    if picture.figures and not any(figure.watched for figure in picture.figures):
+        return "Step into a zone"
     if live.simulated:
-        if live.requested:
-            return f"Next: {spoken(live.requested)}"
-        return (
-            "Click a gesture below, and the figure makes it"
-            if live.requestable and not live.was_asked
-            else ""
-        )
+        return _for_simulation(live, workspace.model.labels)
     if not picture.figures:
         return "Step in front of the camera, 1.5 to 3.5 m away"
-    if not any(figure.watched for figure in picture.figures):
-        return "Step into a zone"
     return "" if live.saw_gesture_lately else "Make one of the gestures below"
+
+
+def _for_simulation(live: Live, labels: tuple[str, ...]) -> str:
+    if not live.requestable:
+        return "Nobody is in this room. Choose another sensor below"
+    if set(labels).isdisjoint(live.requestable):
+        return "This model knows none of these movements. Choose another above"
+    if live.requested:
+        return f"Next: {spoken(live.requested)}"
+    return "" if live.was_asked else "Click a gesture below, and the figure makes it"
 
 
 def simulation_notice(workspace: Workspace) -> str:

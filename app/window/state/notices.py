@@ -1,5 +1,6 @@
 """The one message that the window shows until the user dismisses it."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,3 +34,17 @@ class Notices:
             yield
         except Exception as error:
             self.report(error)
+
+    @contextmanager
+    def reporting_uncaught(self) -> Iterator[None]:
+        """For an event loop: it hands the failures of its callbacks to `sys.excepthook` and runs on."""
+
+        def hook(_kind: object, error: BaseException, _traceback: object) -> None:
+            if isinstance(error, Exception):
+                self.report(error)
+
+        usual, sys.excepthook = sys.excepthook, hook
+        try:
+            yield
+        finally:
+            sys.excepthook = usual

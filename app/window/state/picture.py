@@ -88,17 +88,15 @@ class PictureWorker:
 
     def __init__(self, notices: Notices) -> None:
         self.feed: Feed | None = None
-        self.made_one = threading.Event()
         self._newest: tuple[Feed, Picture] | None = None
         self._notices = notices
         self.closed = False
         self._thread = threading.Thread(target=self._run, name="pictures")
         self._thread.start()
 
-    @property
-    def picture(self) -> Picture | None:
+    def newest_of(self, feed: Feed | None) -> Picture | None:
         newest = self._newest
-        return newest[1] if newest and newest[0] is self.feed else None
+        return newest[1] if newest and newest[0] is feed else None
 
     def close(self) -> None:
         self.closed = True
@@ -106,11 +104,13 @@ class PictureWorker:
 
     def _run(self) -> None:
         while not self.closed:
-            feed, last = self.feed, self.picture
+            feed = self.feed
             if feed is None:
                 time.sleep(_WAIT_S)
                 continue
-            with self._notices.reporting():
+            try:
                 if moment := feed.next_moment(_WAIT_S):
-                    self._newest = feed, compose(moment, last)
-                    self.made_one.set()
+                    self._newest = feed, compose(moment, self.newest_of(feed))
+            except Exception as error:
+                if feed is self.feed:  # one that was just replaced may have been closed under us
+                    self._notices.report(error)

@@ -1,7 +1,6 @@
 """A recording on screen: its playhead, its labels, and what the pipeline made of it."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,6 @@ from app.window.state.notices import Notices
 from app.window.state.playhead import Playhead
 from app.window.state.zone_plan import remembered_plan
 from recognizer.sessions.labels import Span, labels_path, read_labels
-from sensors.errors import SourceError
 from sensors.mkv.reader import Recording
 
 if TYPE_CHECKING:
@@ -59,8 +57,7 @@ class Replay:
                 self.playhead.play()
             if (index, scene) != self._drawn:
                 self._drawn = index, scene
-                with suppress(SourceError):  # a damaged frame counts as dropped, as it does for the pipeline
-                    return Moment(self.recording[index], scene)
+                return Moment(self.recording[index], scene)
             time.sleep(_POLL_S)
         return None
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from app.window.state.picture import Figure, Picture
 
-VERTICAL_FOV_DEG = 42.0
+VERTICAL_FOV_DEG = 50.0
 
 _EASE_S = 0.3
-_SLACK_M = 0.25  # people may sway and gesture this much before the view follows
+_SLACK = (0.25, 0.25, 0.15, 0.35, 1.0, 1.0)  # people may sway and gesture this much before the view follows
 _SETTLED = 0.004
-_HEADROOM_M = 0.6  # for a raised hand and the name above it
-_FOOTROOM_M = 0.3
+_HEADROOM_M = 0.4  # for a raised hand and the name above it
+_FOOTROOM_M = 0.25
 
 
 class Viewpoint(NamedTuple):
@@ -30,14 +30,14 @@ class Viewpoint(NamedTuple):
 
 def overhead(picture: Picture) -> Viewpoint:
     """High above the floor in front of the camera, where zones are drawn."""
-    return Viewpoint(0.0, 2.6, picture.floor_m + 0.2, 7.5, 52.0)
+    return Viewpoint(0.0, 2.4, picture.floor_m + 0.2, 5.8, 52.0)
 
 
 def facing(picture: Picture, aspect: float) -> Viewpoint:
     """Before the watched people, near enough that they fill a view of this width over height."""
     figures: Sequence[Figure] = [figure for figure in picture.figures if figure.watched] or picture.figures
     if not figures:
-        return Viewpoint(0.0, 2.6, picture.floor_m + 1.0, 3.8, 9.0)
+        return Viewpoint(0.0, 2.6, picture.floor_m + 1.0, 2.9, 9.0)
     left, right = min(f.centre[0] for f in figures), max(f.centre[0] for f in figures)
     low, high = min(f.low_m for f in figures) - _FOOTROOM_M, max(f.head_m for f in figures) + _HEADROOM_M
     half_m = max((high - low) / 2, ((right - left) / 2 + 0.9) / aspect)
@@ -52,7 +52,7 @@ class Follower:
         self._goal: Viewpoint | None = None
 
     def offer(self, viewpoint: Viewpoint) -> None:
-        if self._goal is None or np.abs(np.subtract(viewpoint, self._goal)).max() > _SLACK_M:
+        if self._goal is None or (np.abs(np.subtract(viewpoint, self._goal)) > _SLACK).any():
             self._goal = viewpoint
 
     def advance(self, current: Viewpoint, elapsed_s: float) -> Viewpoint | None:

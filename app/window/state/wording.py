@@ -3,7 +3,9 @@
 
 def spoken(label: str) -> str:
     """`swipe_left` as `Swipe left`."""
-    words = " ".join(label.replace("_", " ").split())
+    words = " ".join(
+        word.upper() if word in ("x", "ok") else word for word in label.replace("_", " ").split()
+    )
     return words[:1].upper() + words[1:]
 
 

@@ -1,5 +1,6 @@
 """Everything the window shows. Its methods return at once: what is slow happens on a thread."""
 
+import threading
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -10,7 +11,7 @@ from app.window.state.chores import Chores
 from app.window.state.feed import Feed, Readout
 from app.window.state.live import Live, is_virtual
 from app.window.state.notices import Notices
-from app.window.state.picture import PictureWorker
+from app.window.state.picture import Picture, PictureWorker
 from app.window.state.previews import Preview, previews_of
 from app.window.state.replay import Replay
 from recognizer.stream.events import DEFAULT_SENSITIVITY
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 MODEL_SUFFIX = ".kinesic"
 """The model file's own module cannot be asked: it imports torch."""
-_FIRST_CLOUD_S = 2.0
+_FIRST_CLOUD_S = 3.0
 
 
 class View(Enum):
@@ -50,8 +51,10 @@ class Workspace:
         with self.notices.reporting():
             self.sensitivity = settings.load_sensitivity(DEFAULT_SENSITIVITY)
         self._last_watched: tuple[str, str | None] | None = None
+        self.cloud_shown = threading.Event()
+        """The model waits for this, since importing torch would hold up the first cloud."""
         self.awake = KeepAwake(self.notices)
-        self.pictures = PictureWorker(self.notices)
+        self._pictures = PictureWorker(self.notices)
         # Models have a thread to themselves, so that importing torch holds up no other request.
         self._loader, self._chores = Chores("models", self.notices), Chores("chores", self.notices)
 
@@ -62,12 +65,16 @@ class Workspace:
             self._chores.do(self._list_sensors)
         else:
             self._chores.do(self._watch_again)
-        self._loader.do(lambda: self.pictures.made_one.wait(_FIRST_CLOUD_S))
+        self._loader.do(lambda: self.cloud_shown.wait(_FIRST_CLOUD_S))
         self.choose_model(model)
 
     @property
     def feed(self) -> Feed | None:
         return self.live if self.view is View.LIVE else self.replay
+
+    @property
+    def picture(self) -> Picture | None:
+        return self._pictures.newest_of(self.feed)
 
     def readout(self) -> Readout:
         feed = self.feed
@@ -104,8 +111,8 @@ class Workspace:
         self._chores.do(lambda: settings.save_sensitivity(sensitivity))
 
     def close(self) -> None:
-        self.pictures.close()
-        self.pictures.made_one.set()
+        self._pictures.close()
+        self.cloud_shown.set()
         self._chores.close()
         try:
             for feed in (self.live, self.replay):  # before the wait for torch: a recording may be open
@@ -167,12 +174,12 @@ class Workspace:
             live.close()
         if self.replay:
             self.replay.set_on_screen(self.view is View.REPLAY)
-        self.pictures.feed = self.feed
+        self._pictures.feed = self.feed
         self._recognise()
 
     def _load_model(self, name_or_path: str) -> None:
         try:
-            if self.pictures.closed:
+            if self._pictures.closed:
                 return
             from models.model_file import load_model, shipped_models
             from recognizer.stream import worker  # noqa: F401 (so that no other thread waits for it)

@@ -92,8 +92,9 @@ class ZonePlan:
             self._on_change(self.zones)
 
     def add(self) -> None:
-        """A zone where a performer usually stands."""
-        self._append(-0.75, 0.75, 1.5, 3.5)
+        """A zone where a performer usually stands, a little aside from those added before."""
+        aside_m = MIN_SIDE_M * (len(self.zones) % 5)
+        self._append(-0.75 - aside_m, 0.75 - aside_m, 1.5 + aside_m, 3.2 + aside_m)
         self._on_change(self.zones)
 
     def rename(self, index: int, name: str) -> None:
