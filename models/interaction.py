@@ -25,25 +25,25 @@ class InteractionDesign:
 
     watches: str = Subject.PAIR.value
     """A Subject's value: "pair" or "person"."""
-    drawn_points: int = 768
-    kept_points: int = 192
-    previous_points: int = 1536
+    drawn_points: int = 512
+    kept_points: int = 160
+    previous_points: int = 1280
     """Each kept point has a neighbour among this many of the step before, which shows motion. Or 0."""
-    centroids: tuple[int, int] = (64, 24)
-    neighbours: tuple[int, int] = (8, 8)
-    radii_m: tuple[float, float] = (0.17, 0.35)
+    centroids: tuple[int, int] = (48, 16)
+    neighbours: tuple[int, int] = (6, 6)
+    radii_m: tuple[float, float] = (0.16, 0.36)
     first_widths: tuple[int, ...] = (32, 44)
-    second_widths: tuple[int, ...] = (64, 96)
-    spatial_widths: tuple[int, ...] = (128, 192)
-    temporal_width: int = 96
+    second_widths: tuple[int, ...] = (64, 64)
+    spatial_widths: tuple[int, ...] = (128, 128)
+    temporal_width: int = 64
     segment_frames: int = 4
-    spacings: tuple[int, ...] = (4, 3, 3, 2, 1, 1)
+    spacings: tuple[int, ...] = (2, 2, 2, 1, 1, 1)
     """The steps between a segment's frames, for each segment from the oldest to the newest."""
-    token_width: int = 128
+    token_width: int = 64
     """Tokens are narrowed to this and get a learnt code each. With 0 they stay as they are."""
     blocks: int = 2
-    heads: int = 4
-    feed_forward_width: int = 256
+    heads: int = 2
+    feed_forward_width: int = 128
     head_width: int = 128
     dropout: float = 0.1
 
@@ -84,7 +84,7 @@ class PaperInteractionDesign(InteractionDesign):
     second_widths: tuple[int, ...] = (128, 128, 256)
     spatial_widths: tuple[int, ...] = (256, 512, 1024)
     temporal_width: int = 1024
-    spacings: tuple[int, ...] = (2, 2, 2, 2, 2, 2)
+    spacings: tuple[int, ...] = (1, 1, 1, 1, 1, 1)
     token_width: int = 0
     blocks: int = 5
     heads: int = 18
@@ -100,7 +100,10 @@ def sinusoids(positions: int, width: int) -> Tensor:
 
 
 class FrameEncoder(nn.Module):
-    """Two set abstraction levels, then a frame's local-region feature and its spatial feature."""
+    """Two set abstraction levels, then a frame's local-region feature and its spatial feature.
+
+    CBAM weighs the second level's input, across the whole frame.
+    """
 
     first_scales: Tensor
 
@@ -110,7 +113,7 @@ class FrameEncoder(nn.Module):
         self.register_buffer("first_scales", 1 / torch.tensor(units_mm), persistent=False)
         self._second_unit_mm = 1000 * design.radii_m[1]
         self.first = PointNet(len(units_mm), design.first_widths)
-        self.attention = Cbam(4 + design.first_widths[-1])
+        self.attention = Cbam(design.first_widths[-1])
         self.second = PointNet(4 + design.first_widths[-1], design.second_widths)
         self.spatial = PointNet(3 + design.second_widths[-1], design.spatial_widths)
 
@@ -119,9 +122,10 @@ class FrameEncoder(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """From the arrays of `Groups`."""
         small = self.first(first.flatten(0, 1).float().mul_(self.first_scales))
+        small = self.attention(small.view(len(first), first.shape[1], -1)).flatten(0, 1)
         gathered = small.index_select(0, members.flatten()).view(-1, members.shape[2], small.shape[1])
         offsets = second.flatten(0, 1).to(small.dtype).div_(self._second_unit_mm)
-        large = self.second(self.attention(torch.cat([offsets, gathered], dim=2)))
+        large = self.second(torch.cat([offsets, gathered], dim=2))
         large = large.view(len(places), places.shape[1], -1)
         regions = torch.cat([places.to(large.dtype).div_(PLACE_UNIT_MM), large], dim=2)
         return max_over_members(large), self.spatial(regions)

@@ -37,7 +37,7 @@ class PointNet(nn.Module):
 
 
 class Cbam(nn.Module):
-    """Convolutional block attention (Woo et al., 2018) within each group: over features, then members.
+    """Convolutional block attention (Woo et al., 2018) within each set: over features, then members.
 
     Members have no order, so the second gate's convolution has a kernel of one.
     """

@@ -4,17 +4,20 @@ import math
 from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from sensors.azure_calibration import DEPTH_MODES
 from sensors.errors import SourceError
 from sensors.frame import Frame
+from sensors.virtual.acting.duet_scripts import INTERACTIONS
 from sensors.virtual.acting.performer import Performer
 from sensors.virtual.acting.routines import demo_piece
 from sensors.virtual.acting.scripts import GESTURES, JAPANESE
 from sensors.virtual.body.actor import Actor
 from sensors.virtual.body.figure import Figure, random_figure
+from sensors.virtual.duet_show import Partner, duet_piece
 from sensors.virtual.lenses import azure_lens
 from sensors.virtual.mesh import Placement
 from sensors.virtual.motion import Act, Motion, Pose
@@ -22,12 +25,14 @@ from sensors.virtual.noise import Noise
 from sensors.virtual.room.layout import Spot, random_room
 from sensors.virtual.stage import Camera, Stage
 
-SCENES = ("gestures", "japanese", "empty")
+SCENES = ("gestures", "japanese", "interactions", "empty")
 ACTS_KEPT = 1000
 CAMERA = Camera(height_m=1.25, tilt_rad=math.radians(10))
 SPOT = Spot(Placement(0.0, 2.2), radius_m=1.0)
 CLOSE_CAMERA = Camera(height_m=1.4, tilt_rad=math.radians(2))
 CLOSE_PLACEMENT = Placement(0.0, 1.6)  # near enough to show fingers, far enough for arms above the head
+PAIR_SPOT = Spot(Placement(0.0, 3.1), radius_m=1.0)
+PAIR_PATH = [Spot(Placement(x, 3.1), radius_m=0.7) for x in (-1.5, -0.8, 0.8, 1.5)]
 WINGS = [Spot(Placement(x, 1.5), radius_m=0.8) for x in (-1.1, 1.1)]  # for a 3D view to look in from the side
 CLUTTER = 0.8
 FIRST_ROOM = 15  # chosen for its looks: an office with a desk, a chair and shelves
@@ -109,20 +114,31 @@ class VirtualKinect:
 def open_scene(
     name: str = "gestures", mode: str = "NFOV_UNBINNED", *, seed: int = 0, fps: float | None = None
 ) -> VirtualKinect:
-    """One of SCENES in one of DEPTH_MODES, by default at that mode's full rate. They share a seed's room."""
+    """One of SCENES in one of DEPTH_MODES, by default at that mode's full rate. The seed draws the room."""
     if name not in SCENES:
         choices = ", ".join(f"virtual:{scene}" for scene in SCENES)
         raise SourceError(f"There is no virtual scene called {name!r}. Use one of {choices}.")
-    room = random_room(FIRST_ROOM + seed, CAMERA, [SPOT, *WINGS], CLUTTER)
+    spots = [PAIR_SPOT, *PAIR_PATH] if name == "interactions" else [SPOT]
+    room = random_room(FIRST_ROOM + seed, CAMERA, [*spots, *WINGS], CLUTTER)
     stage = Stage(azure_lens(mode), CAMERA, room, (), NOISE, fps or DEPTH_MODES[mode].max_fps, seed)
     title = f"{stage.name}: {name}"
     if name == "empty":
         return VirtualKinect(title, stage)
     rng = np.random.default_rng(seed)
     performer = Performer.random(rng, height_m=rng.uniform(1.6, 1.85))
-    labels, placement = GESTURES, SPOT.placement
+    if name == "interactions":
+        pair = performer, Performer.random(rng, height_m=rng.uniform(1.6, 1.85))
+        show = Show(INTERACTIONS, partial(duet_piece, pair), seed)
+        actors = [Actor(_plain_figure(rng, pair[n]), Partner(show, n), PAIR_SPOT.placement) for n in (0, 1)]
+        return VirtualKinect(title, replace(stage, performers=actors), show)
+    labels: tuple[str, ...] = GESTURES
+    placement = SPOT.placement
     if name == "japanese":
         labels, placement, stage = JAPANESE, CLOSE_PLACEMENT, replace(stage, camera=CLOSE_CAMERA)
     show = Show(labels, lambda rng, label: demo_piece(rng, label, performer), seed)
-    figure = replace(random_figure(rng, performer.height_m), albedo=Figure.albedo, backpack=False)
+    figure = _plain_figure(rng, performer)
     return VirtualKinect(title, replace(stage, performers=[Actor(figure, show, placement)]), show)
+
+
+def _plain_figure(rng: np.random.Generator, performer: Performer) -> Figure:
+    return replace(random_figure(rng, performer.height_m), albedo=Figure.albedo, backpack=False)

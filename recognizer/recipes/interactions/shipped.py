@@ -1,0 +1,65 @@
+"""How the shipped `interactions` model is trained."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from models.model_file import save_model
+from recognizer.recipes.interactions import programmes
+from recognizer.recipes.interactions.common import DataOption, SizeOption, UpdatesOption, WorkOption, log
+from recognizer.recipes.interactions.motion import recorded_motion
+from recognizer.recipes.interactions.takes import RenderedTake
+from recognizer.training.recipe import RECIPES
+from recognizer.training.train import Split, train
+from sensors.virtual.acting.duet_scripts import INTERACTIONS
+from sensors.virtual.acting.skeleton_files import PairClip
+
+INTERACTING_TAKES, COMPANY_TAKES, PASSING_TAKES, ALONE_TAKES = 300, 45, 25, 30
+VALIDATION_SHARE = 0.1
+SCRIPTED_SHARE = 0.45
+"""Trackers lose the arms of people who touch, so scripts look more like real depth than skeletons do."""
+CREDITS = (
+    "Rendered real motion: the skeletons of SBU Kinect Interaction (Yun et al., 2012) and K3HI "
+    "(Hu et al., 2013). Scripted motion: Kinesic's own. No real depth."
+)
+RECIPE = RECIPES["interaction"]
+
+
+def interactions(
+    data: DataOption,
+    work: WorkOption,
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    size: SizeOption = 1,
+    updates: UpdatesOption = 10_000,
+) -> None:
+    """Train on recorded and scripted pairs in virtual rooms, all seen through the live pipeline."""
+    model = train(curriculum(data, size), INTERACTIONS, replace(RECIPE, updates=updates), work, log)
+    save_model(replace(model, card=model.card | {"data": CREDITS}), out)
+
+
+def curriculum(data: Path, size: float) -> Split:
+    recorded = recorded_motion(data)
+    return Split(
+        _takes(recorded.training, size, seed=0),
+        _takes(recorded.validation, size * VALIDATION_SHARE, seed=1),
+        "a sixth of K3HI's clips, and scripted motion",
+    )
+
+
+def _takes(clips: Sequence[PairClip], size: float, seed: int) -> list[RenderedTake]:
+    rng = np.random.default_rng(seed)
+
+    def some(count: int) -> range:
+        return range(math.ceil(size * count))
+
+    return [
+        *(programmes.interacting(rng, clips, SCRIPTED_SHARE) for _ in some(INTERACTING_TAKES)),
+        *(programmes.in_company(rng) for _ in some(COMPANY_TAKES)),
+        *(programmes.passing(rng) for _ in some(PASSING_TAKES)),
+        *(programmes.alone(rng, clips) for _ in some(ALONE_TAKES)),
+    ]
