@@ -1,7 +1,8 @@
 """What the rest of Kinesic needs from anything that delivers depth frames."""
 
 from collections.abc import Generator
-from typing import Protocol
+from enum import Enum, auto
+from typing import Protocol, runtime_checkable
 
 from sensors.frame import Frame
 
@@ -28,3 +29,25 @@ class Source(Protocol):
 
         Raises SourceError when the source cannot start or stops delivering.
         """
+
+
+class Idling(Enum):
+    """What a simulated performer does between requests."""
+
+    PERFORM = auto()
+    """Every gesture of the scene in turn."""
+    STAND = auto()
+    MOVE = auto()
+    """Everyday behaviour, with no gesture."""
+
+
+@runtime_checkable
+class Directable(Protocol):
+    """A source whose simulated performer takes direction, from any thread."""
+
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+
+    def request(self, label: str) -> None: ...
+
+    def idle(self, idling: Idling) -> None: ...

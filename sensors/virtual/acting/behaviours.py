@@ -6,7 +6,14 @@ from functools import partial
 import numpy as np
 
 from sensors.virtual.acting.rig import LEFT, PLACE, RIGHT, Body, X, Y
-from sensors.virtual.acting.scripts import GESTURES, JAPANESE, SCRIPTED, Script, load_scripts, mirrored_label
+from sensors.virtual.acting.scripts import (
+    GESTURES,
+    SCRIPT_FILES,
+    SCRIPTED,
+    Script,
+    load_scripts,
+    mirrored_label,
+)
 from sensors.virtual.acting.timeline import Timeline
 
 SWIPES = ("swipe_left", "swipe_right")
@@ -21,8 +28,8 @@ def vary(line: Timeline) -> None:
 def gesture_script(line: Timeline, label: str, *, typical: bool = False) -> Script:
     """One of the ways to make this gesture with the leading hand."""
     written = mirrored_label(label) if line.lead == LEFT else label
-    known = load_scripts("japanese" if label in JAPANESE else "gestures")
-    scripts = [script for script in known.values() if script.label == written]
+    files = (load_scripts(name) for name, labels in SCRIPT_FILES.items() if label in labels)
+    scripts = [script for known in files for script in known.values() if script.label == written]
     if not scripts:
         raise ValueError(f"No script performs {label!r}. The gestures are {', '.join(SCRIPTED)}.")
     return scripts[0 if typical else line.pick([script.weight for script in scripts])]

@@ -31,6 +31,15 @@ def demo_piece(seed: Seed, label: str, performer: Performer = _AVERAGE_ADULT) ->
     return line.motion()
 
 
+def everyday_piece(seed: Seed, performer: Performer) -> Motion:
+    """A few seconds without a gesture, which chain with that performer's demo pieces."""
+    line = Timeline(seed, performer)
+    behaviours.vary(line)
+    line.advance(line.draw((0.1, 0.6)))
+    _any_everyday(line)
+    return line.motion()
+
+
 def preview(label: str) -> Motion:
     """A short loop that shows the typical way to make a gesture, right-handed and without sway."""
     line = Timeline(0, replace(_AVERAGE_ADULT, restlessness=0))

@@ -26,7 +26,10 @@ GESTURES = (
     "knock",
 )
 JAPANESE = ("come", "me", "no_thank_you", "money", "peace", "not_allowed", "ok", "sorry", "got_it")
-SCRIPTED = GESTURES + JAPANESE
+CUSTOM = ("flap", "stir", "raise_the_roof")
+"""No shipped model knows these."""
+SCRIPT_FILES = {"gestures": GESTURES, "japanese": JAPANESE, "custom": CUSTOM}
+SCRIPTED = GESTURES + JAPANESE + CUSTOM
 _OPPOSITES = {"swipe_left": "swipe_right", "circle_clockwise": "circle_counterclockwise"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
