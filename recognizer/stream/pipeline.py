@@ -25,6 +25,8 @@ class Step:
     scores: dict[int, NDArray[np.float32]]
     """For each watched track, the probability of each of the model's labels."""
     events: tuple[Event, ...]
+    actors: dict[Event, tuple[int, ...]] = field(default_factory=dict)
+    """For each event, the tracks of all who took part: an event itself names only the first."""
 
 
 @dataclass
@@ -69,18 +71,19 @@ class Pipeline:
         scores, elapsed_s = self._score(seen)
         threshold = threshold_at(self.sensitivity, self.model.threshold)
         at = round(seen.time_s, 3)
-        events = []
+        events, actors = [], {}
         for row, (body, lookback) in enumerate(self._lookbacks.items()):
             for step, step_scores in enumerate(scores[row]):
                 if (index := lookback.trigger.update(step_scores, threshold)) is not None:
                     start = round(max(at - max(float(elapsed_s[row, step]), 0), lookback.since_s), 3)
                     label, confidence = self.model.labels[index], round(float(step_scores[index]), 3)
                     events.append(Event(label, start, at, at, confidence, body.tracks[0], body.zone))
+                    actors[events[-1]] = actors.get(events[-1], ()) + body.tracks
                     lookback.since_s = at
         newest: dict[int, NDArray[np.float32]] = {}
         for body, last in zip(seen.bodies, scores[:, -1], strict=True):
             newest |= {track: np.maximum(last, newest.get(track, 0)) for track in body.tracks}
-        return Step(seen.time_s, seen.scene, newest, tuple(events))
+        return Step(seen.time_s, seen.scene, newest, tuple(events), actors)
 
     @torch.inference_mode()
     def _score(self, seen: Observation) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
