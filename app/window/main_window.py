@@ -24,6 +24,7 @@ from app.window.state.workspace import View, Workspace
 _PICTURE_POLL_MS = 8
 _PANEL_PERIOD_S = 1 / 16
 _SIDE_PX = 310
+_NOTICE_CHARACTERS = 300
 
 
 class Panel(Protocol):
@@ -49,6 +50,7 @@ class MainWindow(QFrame):
             View.REPLAY: self.replay,
         }
         self._results = QFrame()
+        self.model_notice = Text(role="muted", wrap=True)
         self._in_demo = False
         self._refreshed_s = 0.0
         self._lay_out()
@@ -69,6 +71,9 @@ class MainWindow(QFrame):
         editing = self.toolbar.zones.isChecked()
         self.zones.setVisible(editing)
         self._results.setVisible(not editing and not self._in_demo)
+        model = self.workspace.model
+        self.model_notice.setText(str(model.card.get("notice", ""))[:_NOTICE_CHARACTERS] if model else "")
+        self.model_notice.setVisible(bool(self.model_notice.text()))
         for view, below in self._below.items():
             below.setVisible(view is self.workspace.view)
         for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
@@ -116,7 +121,9 @@ class MainWindow(QFrame):
             self.refresh()
 
     def _lay_out(self) -> None:
-        results = column(self._results, Text("Scores", "heading"), self.scores, margins=(14, 12))
+        results = column(
+            self._results, Text("Scores", "heading"), self.scores, self.model_notice, margins=(14, 12)
+        )
         results.addSpacing(8)
         results.addWidget(Text("Events", "heading"))
         results.addWidget(self.log, 1)

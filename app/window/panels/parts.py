@@ -118,7 +118,7 @@ def _lay_out(layout: QBoxLayout, widgets: tuple[QWidget | None, ...], margins: t
     layout.setSpacing(8)
     for widget in widgets:
         if widget is None:
-            layout.addStretch()
+            layout.addStretch(1)
         else:
             layout.addWidget(widget)
     return layout

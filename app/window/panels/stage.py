@@ -101,7 +101,7 @@ class Stage(CloudView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         feed, place = self._workspace.feed, self._place(event)
-        if not self._dragging_zone:
+        if not (self.from_above and event.buttons() & Qt.MouseButton.LeftButton):
             super().mouseMoveEvent(event)
         if feed and place and self._dragging_zone:
             with self._workspace.notices.reporting():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QLabel, QSlider, QTabBar
+from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QLabel, QSlider, QTabBar, QWidget
 
 from app.window import theme
 from app.window.panels.parts import Text, button, row
@@ -32,7 +32,6 @@ class Toolbar(QFrame):
 
         self.models = QComboBox()
         self.models.setAccessibleName("Model")
-        self.models.setFixedWidth(160)
         self.models.setPlaceholderText("None")
         self.models.activated.connect(self._choose_model)
 
@@ -44,7 +43,13 @@ class Toolbar(QFrame):
         self.sensitivity.setRange(0, 20)
         self.sensitivity.setPageStep(2)
         self.sensitivity.setValue(round(workspace.sensitivity * self.sensitivity.maximum()))
-        self.sensitivity.setFixedWidth(120)
+        widget: QWidget
+        for widget, most_px in (
+            (self.models, 170),
+            (self.sensitivity, 130),
+        ):  # they give way in a narrow window
+            widget.setMinimumWidth(most_px // 2)
+            widget.setMaximumWidth(most_px)
         self._percent = Text()
         self._percent.setFixedWidth(46)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
@@ -60,6 +65,8 @@ class Toolbar(QFrame):
         )
         for widget in (Text("Sensitivity", "muted"), self.sensitivity, self._percent, self.zones, self.demo):
             layout.addWidget(widget)
+        for widget in (self.models, self.sensitivity):
+            layout.setStretchFactor(widget, 100)
         layout.insertSpacing(layout.indexOf(self.tabs), 16)
         layout.insertSpacing(layout.indexOf(self.models) + 1, 12)
         layout.setContentsMargins(12, 0, 14, 0)

@@ -51,5 +51,5 @@ def simulation_notice(workspace: Workspace) -> str:
     if not (live and workspace.view is View.LIVE and live.simulated):
         return ""
     if workspace.sensors and is_virtual(workspace.sensors[0].spec):
-        return "Simulated: no camera was found, so this is the virtual Kinect"
-    return "Simulated: this is the virtual Kinect"
+        return "Simulated Kinect: no camera was found"
+    return "Simulated Kinect"

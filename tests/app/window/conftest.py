@@ -97,7 +97,9 @@ def eager_model(tmp_path_factory):
     torch.manual_seed(0)
     design, labels = GestureDesign(), ("wave", "clap", "<b>own</b> & sign")
     path = tmp_path_factory.mktemp("model") / "eager.kinesic"
-    save_model(Model(design, design.build(len(labels)), labels, 15, 0.2), path)
+    save_model(
+        Model(design, design.build(len(labels)), labels, 15, 0.2, {"notice": "<i>Untrained</i>"}), path
+    )
     return path
 
 

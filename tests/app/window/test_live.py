@@ -222,6 +222,7 @@ def test_labels_are_plain_text_and_those_without_a_script_have_no_figure(open_wi
     window = open_window("azure")
     wait(lambda: window.live.gestures.cards and window.live.gestures.cards[0].preview)
     assert [card.preview is not None for card in window.live.gestures.cards] == [True, True, False]
+    assert window.model_notice.text() == "<i>Untrained</i>"
     for label in window.findChildren(QLabel):
         assert not label.text() or label.textFormat() == Qt.TextFormat.PlainText
 
