@@ -6,6 +6,7 @@ from models.gesture_cnn import GestureDesign
 from models.gesture_forest import ForestDesign
 from models.gesture_lstm import LstmDesign
 from models.gesture_paper import PaperDesign
+from models.interaction import InteractionDesign, PaperInteractionDesign
 from models.network import Design
 
 ARCHITECTURES: dict[str, Callable[..., Design]] = {
@@ -13,4 +14,6 @@ ARCHITECTURES: dict[str, Callable[..., Design]] = {
     "gesture-paper": PaperDesign,
     "gesture-lstm": LstmDesign,
     "forest": ForestDesign,
+    "interaction": InteractionDesign,
+    "interaction-paper": PaperInteractionDesign,
 }

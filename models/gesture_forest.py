@@ -9,10 +9,7 @@ from torch import Tensor
 from models.clouds import Clouds, Subject
 from models.lookback import Lookback, packed_grids
 from models.network import Network
-from models.voxels import BODY_ROI
 
-COARSE_ROI = BODY_ROI._replace(voxels=24)
-"""A tree asks about one voxel at a time, and a hand seldom passes through the same small one twice."""
 SHARPNESS = 3
 """Trees disagree even when most are right. Raising the votes to this power lets events' thresholds apply."""
 
@@ -25,6 +22,8 @@ class ForestDesign:
     leaves: int = 2048
     """The most that a tree may have."""
     depth: int = 96
+    voxels: int = 24
+    """A tree asks about one voxel at a time, and a hand seldom passes through the same small one twice."""
 
     subject = Subject.PERSON
 
@@ -33,7 +32,7 @@ class ForestDesign:
         return Lookback(self.grids, self.spacing)
 
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        return [packed_grids(parts[0], COARSE_ROI)]
+        return [packed_grids(parts[0], self.voxels)]
 
     def build(self, labels: int) -> Network:
         return Forest(self, labels)
@@ -61,7 +60,7 @@ class Forest(Network):
         self.register_buffer("elapsed_s", torch.zeros(leaves, dtype=torch.float16))
 
     def empty_memory(self, sequences: int) -> Tensor:
-        shape = sequences, self._design.lookback.past_steps, COARSE_ROI.voxels**3 // 8
+        shape = sequences, self._design.lookback.past_steps, self._design.voxels**3 // 8
         return self.voxel.new_zeros(shape, dtype=torch.uint8)
 
     def features(self, *encoded: Tensor) -> Tensor:

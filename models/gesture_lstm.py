@@ -10,7 +10,6 @@ from models.clouds import Clouds, Subject
 from models.gesture_paper import DROPOUT, convolutions
 from models.lookback import Lookback, packed_grids, start_for_sparse_grids
 from models.network import Network
-from models.voxels import BODY_ROI
 
 
 @dataclass(frozen=True)
@@ -19,11 +18,12 @@ class LstmDesign:
     spacing: int = 3
     filters: int = 8
     units: int = 256
+    voxels: int = 48
 
     subject = Subject.PERSON
 
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        return [packed_grids(parts[0], BODY_ROI)]
+        return [packed_grids(parts[0], self.voxels)]
 
     def build(self, labels: int) -> Network:
         return GestureLstm(self, labels)
@@ -35,7 +35,7 @@ class GestureLstm(Network):
     def __init__(self, design: LstmDesign, labels: int) -> None:
         super().__init__()
         self._lookback = Lookback(design.grids, design.spacing)
-        self.frame = convolutions(1, design.filters)
+        self.frame = convolutions(1, design.filters, design.voxels)
         self.lstm = nn.LSTM(8 * design.filters, design.units, batch_first=True)
         self.dense = nn.Sequential(
             nn.Dropout(DROPOUT), nn.Linear(design.units, 256), nn.ReLU(), nn.Dropout(DROPOUT)

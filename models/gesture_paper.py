@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from models.clouds import Clouds, Subject
 from models.lookback import Lookback, Unpack, packed_grids, start_for_sparse_grids
 from models.network import Network
-from models.voxels import BODY_ROI
 
 DROPOUT = 0.3
 
@@ -24,20 +23,22 @@ class PaperDesign:
     """Steps between the lookback window's grids."""
     filters: int = 32
     """Of the first convolution. Each later one has twice as many."""
+    voxels: int = 48
+    """Along a side of the ROI. 24 is the fewest that the layers allow."""
 
     subject = Subject.PERSON
 
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        return [packed_grids(parts[0], BODY_ROI)]
+        return [packed_grids(parts[0], self.voxels)]
 
     def build(self, labels: int) -> Network:
         return PaperCnn(self, labels)
 
 
-def convolutions(channels: int, filters: int) -> nn.Sequential:
+def convolutions(channels: int, filters: int, voxels: int) -> nn.Sequential:
     """Packed grids (batch, channels, bytes) to (batch, 8 * filters)."""
     return nn.Sequential(
-        Unpack(BODY_ROI),
+        Unpack(voxels),
         *(nn.Conv3d(channels, filters, 5, stride=2, padding=2), nn.ReLU(True)),
         *(nn.Conv3d(filters, 2 * filters, 5, stride=2, padding=2), nn.ReLU(True), nn.MaxPool3d(2)),
         *(nn.Conv3d(2 * filters, 4 * filters, 3, stride=2, padding=1), nn.ReLU(True)),
@@ -52,8 +53,9 @@ class PaperCnn(Network):
     def __init__(self, design: PaperDesign, labels: int) -> None:
         super().__init__()
         self._lookback = Lookback(design.grids, design.spacing)
+        self._grid_bytes = design.voxels**3 // 8
         self.body = nn.Sequential(
-            convolutions(design.grids, design.filters),
+            convolutions(design.grids, design.filters, design.voxels),
             *(nn.Linear(8 * design.filters, 512), nn.ReLU(), nn.Dropout(DROPOUT)),
             *(nn.Linear(512, 256), nn.ReLU(), nn.Dropout(DROPOUT)),
         )
@@ -61,7 +63,7 @@ class PaperCnn(Network):
         start_for_sparse_grids(self.body)
 
     def empty_memory(self, sequences: int) -> Tensor:
-        shape = sequences, self._lookback.past_steps, BODY_ROI.voxels**3 // 8
+        shape = sequences, self._lookback.past_steps, self._grid_bytes
         return self.head.weight.new_zeros(shape, dtype=torch.uint8)
 
     def features(self, *encoded: Tensor) -> Tensor:

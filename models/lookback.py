@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.clouds import Clouds
-from models.voxels import Roi, dense_grids
+from models.voxels import BODY_ROI, dense_grids
 
 
 class Lookback(NamedTuple):
@@ -28,9 +28,9 @@ class Lookback(NamedTuple):
         return windows.transpose(2, 3).flatten(0, 1), line[:, steps.shape[1] :]
 
 
-def packed_grids(clouds: Clouds, roi: Roi) -> Tensor:
+def packed_grids(clouds: Clouds, voxels: int) -> Tensor:
     """(sequences * steps, voxels^3 / 8) uint8: eight voxels a byte, the first in its lowest bit."""
-    grids = dense_grids(clouds, roi).reshape(clouds.sequences, clouds.steps, -1)
+    grids = dense_grids(clouds, BODY_ROI._replace(voxels=voxels)).reshape(clouds.sequences, clouds.steps, -1)
     return torch.from_numpy(np.packbits(grids, axis=-1, bitorder="little")).flatten(0, 1)
 
 
@@ -39,9 +39,9 @@ class Unpack(nn.Module):
 
     bits: Tensor
 
-    def __init__(self, roi: Roi) -> None:
+    def __init__(self, voxels: int) -> None:
         super().__init__()
-        self._side = roi.voxels
+        self._side = voxels
         bits = torch.arange(256)[:, None] >> torch.arange(8) & 1
         self.register_buffer("bits", bits.float(), persistent=False)
 

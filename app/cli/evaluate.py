@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from app.cli.common import (
     DEFAULT_MODEL,
@@ -15,9 +17,13 @@ from app.cli.common import (
     progress,
     tell,
 )
+from recognizer.errors import DataError
+from recognizer.sessions.ntu_splits import NtuSplit, side_of
 
 if TYPE_CHECKING:
+    from models.model_file import Model
     from recognizer.evaluation.evaluate import Report
+    from recognizer.sessions.session import Session
 
 MIX_UPS_SHOWN = 5
 
@@ -26,18 +32,26 @@ def evaluate(
     data: DataArgument,
     model: ModelOption = DEFAULT_MODEL,
     people: PeopleOption = None,
+    split: Annotated[NtuSplit | None, typer.Option(help="Use the test side of this NTU split.")] = None,
+    whole_clips: Annotated[
+        bool, typer.Option("--whole-clips", help="For interaction-paper: one decision a span, as published.")
+    ] = False,
     json: JsonOption = False,
 ) -> None:
     """Score a model on labelled sessions."""
     from recognizer.sessions.labels import IGNORE
     from recognizer.sessions.session import find_sessions
 
-    sessions = find_sessions(data, parse_people(people))  # before torch loads, so that mistakes show at once
+    # Before torch loads, so that mistakes show at once.
+    sessions = side_of(split, find_sessions(data, parse_people(people)), training=False)
 
     from models.model_file import load_model
     from recognizer.evaluation import evaluate as evaluation
 
     loaded = load_model(model)
+    if whole_clips:
+        _evaluate_whole_clips(sessions, loaded, json)
+        return
     with progress("Evaluating") as on_progress:
         report = evaluation.evaluate(sessions, loaded, on_progress)
     if others := {span.label for session in sessions for span in session.spans} - {*loaded.labels, IGNORE}:
@@ -47,6 +61,21 @@ def evaluate(
         print_json({"clip_accuracy": report.clip_accuracy, "events": asdict(report.events), **counts})
     else:
         print(_describe(report))
+
+
+def _evaluate_whole_clips(sessions: "list[Session]", model: "Model", json: bool) -> None:
+    from recognizer.training.recipe import RECIPES
+    from recognizer.training.whole_clips import whole_clip_accuracy
+
+    recipe = RECIPES[model.architecture]
+    if not recipe.whole_clips:
+        raise DataError("Only interaction-paper learns from stretched clips. Leave out --whole-clips.")
+    with progress("Evaluating") as on_progress:
+        accuracy = whole_clip_accuracy(sessions, model, recipe, on_progress)
+    if json:
+        print_json({"clip_accuracy": accuracy, "sessions": len(sessions)})
+    else:
+        print(f"Clip accuracy   {'-' if accuracy is None else f'{accuracy:.1%}'}")
 
 
 def _describe(report: "Report") -> str:

@@ -11,11 +11,14 @@ from app.cli.common import ForceOption, progress, tell
 from recognizer.errors import DataError
 
 MIN_FPS, MAX_FPS = 0.1, 1000
+CLOUDS_FPS = 30.0
 
 
 class Kind(StrEnum):
     UTD_MHAD = "utd-mhad"
     MSR_ACTION3D = "msr-action3d"
+    NTU = "ntu"
+    CLOUDS = "clouds"
     PNG = "png"
 
 
@@ -26,14 +29,23 @@ def import_(
     intrinsics: Annotated[
         str | None, typer.Option(metavar="fx,fy,cx,cy", help="For png: the camera, in pixels.")
     ] = None,
-    fps: Annotated[float | None, typer.Option(help="For png: images a second.")] = None,
+    fps: Annotated[float | None, typer.Option(help="For png and clouds: frames a second.")] = None,
+    y_up: Annotated[bool, typer.Option("--y-up", help="For clouds: y points up, and z forward.")] = False,
     force: ForceOption = False,
 ) -> None:
-    """Make sessions from a data set or from depth images."""
-    from recognizer.sessions.importers import msr_action3d, png, utd_mhad
+    """Make sessions from a data set, point clouds or depth images."""
+    from recognizer.sessions.importers import clouds, msr_action3d, ntu, png, utd_mhad
     from recognizer.sessions.importers.clips import import_clips
 
-    if kind is Kind.PNG:
+    if y_up and kind is not Kind.CLOUDS:
+        raise DataError("Only clouds have axes to choose. Leave out --y-up.")
+    if kind is Kind.CLOUDS:
+        if intrinsics is not None:
+            raise DataError("Clouds need no camera. Leave out --intrinsics.")
+        if fps is not None and not MIN_FPS <= fps <= MAX_FPS:
+            raise DataError(f"--fps is {fps:g}. Give a rate from {MIN_FPS} to {MAX_FPS}.")
+        clips = clouds.find_clips(src, fps or CLOUDS_FPS, y_up)
+    elif kind is Kind.PNG:
         if intrinsics is None or fps is None or not MIN_FPS <= fps <= MAX_FPS:
             raise DataError(
                 "PNG images do not describe their camera. Add --intrinsics fx,fy,cx,cy "
@@ -43,7 +55,9 @@ def import_(
     elif intrinsics is not None or fps is not None:
         raise DataError(f"The camera of {kind} is known. Leave out --intrinsics and --fps.")
     else:
-        clips = {Kind.UTD_MHAD: utd_mhad, Kind.MSR_ACTION3D: msr_action3d}[kind].find_clips(src)
+        clips = {Kind.UTD_MHAD: utd_mhad, Kind.MSR_ACTION3D: msr_action3d, Kind.NTU: ntu}[kind].find_clips(
+            src
+        )
 
     with progress("Importing") as report:
         written, kept, problems = import_clips(clips, dest, overwrite=force, on_progress=report)

@@ -14,7 +14,9 @@ from typing import Annotated, Any
 import typer
 from scipy.io import whosmat
 
-from models.network import best_device
+from models.gesture_lstm import LstmDesign
+from models.gesture_paper import PaperDesign
+from models.network import Design, best_device
 from recognizer.evaluation.scoring import score_events
 from recognizer.parallel import map_on_all_cores
 from recognizer.sessions.importers import utd_mhad
@@ -31,6 +33,10 @@ from sensors.frame import Frame
 TRAINING_PEOPLE, TEST_PEOPLE = ("1", "3", "5", "7"), ("2", "4")
 CLASSIFIERS = {"gesture-paper": "3D CNN", "gesture-lstm": "LSTM variant", "forest": "Random forest"}
 FOLDS = 5
+SMALL: dict[str, Design] = {
+    "gesture-paper": PaperDesign(filters=16, voxels=24),
+    "gesture-lstm": LstmDesign(units=128, voxels=24),
+}
 
 
 @dataclass(frozen=True)
@@ -84,13 +90,18 @@ def main(
     work: Annotated[Path, typer.Option(help="A folder for prepared clips and checkpoints.")],
     updates: Annotated[int, typer.Option(min=1, help="The most that any classifier gets.")] = 4000,
     arch: Annotated[list[str] | None, typer.Option(help="Only these rows.")] = None,
+    small: Annotated[
+        bool, typer.Option("--small", help="Narrower networks on coarser grids, for a CPU.")
+    ] = False,
 ) -> None:
     files = utd_mhad.find_files(Path(os.environ["KINESIC_DATA"], "utd-mhad"))
     clips = [PublishedClip.of(file) for file in files if file.person in TRAINING_PEOPLE + TEST_PEOPLE]
     archs = arch or list(CLASSIFIERS)
     jobs = {
         f"{name}, {'with' if jitter else 'no'} jitter": replace(
-            RECIPES[name].with_roi_jitter(jitter), updates=min(updates, RECIPES[name].updates)
+            RECIPES[name].with_roi_jitter(jitter),
+            design=SMALL[name] if small and name in SMALL else RECIPES[name].design,
+            updates=min(updates, RECIPES[name].updates),
         )
         for name in archs
         for jitter in (False, True)

@@ -30,6 +30,8 @@ class Augmentation:
     hidden_legs_share: float = 0.0
     hidden_hand_share: float = 0.0
     max_thinning: float = 0.0
+    point_jitter_m: float = 0.0
+    """The standard deviation of noise on each coordinate of each of a body's points."""
     max_speed: float = 1.0
 
 
@@ -52,6 +54,10 @@ def parts_of(
     """Reels of equal length as one batch: the body's clouds, then the hand's if the tracks have them."""
     views = [_random_view(augmentation, mirror, rng) for mirror in mirrored]
     parts = [_clouds(reels, 0, views)]
+    if augmentation.point_jitter_m:
+        parts[0].points[:] += augmentation.point_jitter_m * rng.standard_normal(
+            parts[0].points.shape, np.float32
+        )
     if reels[0].pieces[0][0].bounds.shape[1] > 1:
         parts.append(_clouds(reels, 1, [_hand_view(view, augmentation, rng) for view in views]))
     return parts

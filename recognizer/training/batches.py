@@ -57,5 +57,7 @@ class Batches(Dataset[Batch]):
             return reel, Targets(torch.tensor([right]), torch.tensor([False]), torch.ones(1), elapsed_s)
         reel = self._cutter.cut(recipe.reel_steps, rng)
         spans = [replace(span, label=images.get(span.label, span.label)) for span in reel.spans]
-        targets = targets_for(spans, self._labels, recipe.reel_steps, recipe.step_hz, recipe.gesture_weight)
+        targets = targets_for(
+            spans, self._labels, recipe.reel_steps, recipe.step_hz, recipe.gesture_weight, recipe.joined_s
+        )
         return reel, Targets(*(column[recipe.every - 1 :: recipe.every] for column in targets))

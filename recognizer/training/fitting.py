@@ -27,6 +27,8 @@ from recognizer.training.whole_clips import whole_clip_guesses
 VALIDATIONS = 4
 MAX_VALIDATION_BATCHES = 40
 CHECKPOINT_S = 30.0
+MIN_STEP_HZ = 5.0
+"""Stepping more slowly, the pipeline would lose track of people who move."""
 LOSS_UPDATES = 20
 """The loss is read this seldom, as each reading makes a GPU wait."""
 
@@ -94,7 +96,8 @@ class _Fitting:
 
         step_hz = recipe.step_hz
         if recipe.whole_clips:  # a live window should span what a stretched clip did
-            step_hz *= min(recipe.reel_steps / usual_steps(labelled_clips(training, labels, step_hz)), 1)
+            usual_s = usual_steps(labelled_clips(training, labels, step_hz)) / step_hz
+            step_hz = min(max(recipe.reel_steps / usual_s, MIN_STEP_HZ), step_hz)
         torch.manual_seed(seed)
         self._trainer = Trainer(recipe.design.build(len(labels)), recipe)
         self._model = Model(recipe.design, self._trainer.averaged, tuple(labels), step_hz, DEFAULT_THRESHOLD)

@@ -52,12 +52,11 @@ def fit_forest(
         windows, _ = design.lookback.windows(network.empty_memory(recipe.reels), grids, recipe.every)
         certain = ((targets.weights > 0) & ~targets.optional).flatten()
         rows.append(_occupied(windows.flatten(1)[certain].numpy()))
-        columns.append(
-            [one.flatten()[certain] for one in (targets.classes, targets.weights, targets.elapsed_s)]
-        )
+        columns.append([one.flatten()[certain] for one in (targets.classes, targets.elapsed_s)])
         on_progress(Progress("Sampling", done, count))
     samples = sparse.vstack(rows).tocsc().astype(np.float32)
-    classes, weights, elapsed_s = (torch.cat(column).numpy() for column in zip(*columns, strict=True))
+    classes, elapsed_s = (torch.cat(column).numpy() for column in zip(*columns, strict=True))
+    weights = np.bincount(classes)[classes] ** -0.5  # or "no gesture" wins nearly every vote
 
     forest = RandomForestClassifier(
         max_depth=design.depth,

@@ -6,15 +6,12 @@ from functools import cache
 import resources
 
 TRACK_MAKERS = (
-    "models/people_net.py",
+    "models/*_net.py",
     "models/relief.py",
     "recognizer/scene/*.py",
-    "recognizer/stream/anchor.py",
-    "recognizer/stream/bodies.py",
-    "recognizer/stream/hand.py",
-    "recognizer/stream/pairs.py",
+    "recognizer/stream/*.py",
     "recognizer/training/tracks.py",
-    "resources/models/people.*",
+    "resources/models/*.safetensors",
 )
 CHECKPOINT_MAKERS = ("models/**/*.py", "recognizer/training/*.py")
 

@@ -1,11 +1,13 @@
 """How each architecture is trained."""
 
+import math
 from dataclasses import dataclass, replace
 
 from models.gesture_cnn import GestureDesign
 from models.gesture_forest import ForestDesign
 from models.gesture_lstm import LstmDesign
 from models.gesture_paper import PaperDesign
+from models.interaction import InteractionDesign, PaperInteractionDesign
 from models.network import Design
 from recognizer.training.augment import Augmentation
 from recognizer.training.schedule import Schedule
@@ -28,6 +30,8 @@ class Recipe:
     """Learn from one step in this many, for networks whose every decision is dear."""
     gesture_weight: float = 2.0
     """What a step in which a gesture is due counts, against a step of "no gesture"."""
+    joined_s: float = math.inf
+    """A span whose beginning was missed is due after this much of it: a handshake shows in any part."""
     step_hz: float = 15.0
     schedule: Schedule = Schedule.COOLING
     epochs: int | None = None
@@ -77,4 +81,37 @@ RECIPES = {
     "gesture-paper": GESTURE_PAPER,
     "gesture-lstm": replace(GESTURE_PAPER, design=LstmDesign(), learning_rate=0.001),
     "forest": replace(GESTURE_PAPER, design=ForestDesign(), updates=150, every=4, epochs=2),
+    "interaction": Recipe(
+        InteractionDesign(),
+        Augmentation(
+            yaw_rad=0.35,
+            tilt_rad=0.12,
+            scale=0.12,
+            shift_m=0.06,
+            hidden_legs_share=0.15,
+            max_thinning=0.5,
+            max_speed=1.3,
+        ),
+        updates=8000,
+        reels=6,
+        learning_rate=0.003,
+        weight_decay=0.05,
+        reel_steps=64,
+        every=2,
+        joined_s=0.4,
+        step_hz=10.0,
+    ),
+    "interaction-paper": Recipe(
+        PaperInteractionDesign(),
+        Augmentation(yaw_rad=0.7, tilt_rad=0.17, max_thinning=0.5, point_jitter_m=0.012),
+        updates=1_000_000,
+        reels=32,
+        learning_rate=0.001,
+        reel_steps=24,
+        every=24,
+        schedule=Schedule.HALVING,
+        epochs=90,
+        mirror=False,
+        whole_clips=True,
+    ),
 }

@@ -1,5 +1,6 @@
 """What a network should say at each step, and the loss for saying otherwise."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,7 +34,12 @@ class Targets(NamedTuple):
 
 
 def targets_for(
-    spans: Sequence[Span], labels: Sequence[str], steps: int, step_hz: float, gesture_weight: float
+    spans: Sequence[Span],
+    labels: Sequence[str],
+    steps: int,
+    step_hz: float,
+    gesture_weight: float,
+    joined_s: float = math.inf,
 ) -> Targets:
     """For a reel's spans. A span with any other label is "no gesture"."""
     times_s = np.arange(steps) / step_hz
@@ -50,7 +56,7 @@ def targets_for(
             named = during & (since_s >= silent_s)
             due = named & (since_s >= decided_s) & (since_s <= length_s + 1 / step_hz)
             if span.start_s < -silent_s:  # its beginning was not seen
-                due[:] = False
+                due &= times_s >= joined_s
             classes[during] = named[during] * (1 + labels.index(span.label))
             optional[during] = (named & ~due)[during]
             elapsed_s[named] = since_s[named]

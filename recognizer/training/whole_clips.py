@@ -1,15 +1,33 @@
 """The interaction paper's test: one decision for each labelled span, stretched to the network's window."""
 
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from models.model_file import Model
+from models.network import best_device
+from recognizer.evaluation.scoring import scored_spans
+from recognizer.sessions.session import Take
 from recognizer.training.augment import Augmentation, parts_of
 from recognizer.training.intervals import interval_sample, labelled_clips
 from recognizer.training.recipe import Recipe
-from recognizer.training.tracks import Track
+from recognizer.training.tracks import Track, prepare_tracks
+
+
+def whole_clip_accuracy(
+    takes: Sequence[Take], model: Model, recipe: Recipe, on_progress: Callable[[float, float], None]
+) -> float | None:
+    """A span in which nobody was found counts as wrong. None if the model knows none of the labels."""
+    with tempfile.TemporaryDirectory() as folder:
+        prepared = prepare_tracks(takes, model.design.subject, recipe.step_hz, Path(folder), on_progress)
+        model.network.to(best_device())
+        guesses = whole_clip_guesses(model, [track for tracks in prepared for track in tracks], recipe)
+        model.network.cpu()
+    spans = sum(len(scored_spans(take.spans, model.labels)) for take in takes)
+    return sum(label == guess for label, guess in guesses) / spans if spans else None
 
 
 @torch.inference_mode()

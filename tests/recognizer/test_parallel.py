@@ -1,8 +1,10 @@
 import math
+import os
 
 import pytest
 
-from recognizer.parallel import map_on_all_cores
+from recognizer.errors import DataError
+from recognizer.parallel import JOBS_AHEAD, map_on_all_cores, worker_count
 
 
 def test_results_come_in_order_and_a_failure_reaches_the_caller():
@@ -10,3 +12,19 @@ def test_results_come_in_order_and_a_failure_reaches_the_caller():
     assert [next(results) for _ in range(3)] == [4, 3, 2]
     with pytest.raises(ValueError, match=r"math domain error|nonnegative"):
         next(results)
+
+
+def test_more_jobs_than_are_queued_at_once_all_come_back():
+    assert list(map_on_all_cores(abs, range(-2 * JOBS_AHEAD, 0))) == list(range(2 * JOBS_AHEAD, 0, -1))
+
+
+@pytest.mark.parametrize("cap", ["0", "1"])
+def test_kinesic_workers_can_keep_the_work_in_this_process(monkeypatch, cap):
+    monkeypatch.setenv("KINESIC_WORKERS", cap)
+    assert list(map_on_all_cores(lambda job: os.getpid(), range(3))) == [os.getpid()] * 3
+
+
+def test_a_cap_that_is_no_number_is_refused(monkeypatch):
+    monkeypatch.setenv("KINESIC_WORKERS", "all")
+    with pytest.raises(DataError, match="KINESIC_WORKERS is 'all'"):
+        worker_count()

@@ -30,7 +30,7 @@ def find_clips(src: Path, intrinsics: tuple[float, float, float, float], fps: fl
         raise DataError(f"{src} holds no PNG images. Give the folder that holds them.")
     clips: dict[str, Clip] = {}
     for folder, images in sorted(folders.items()):
-        images.sort(key=_counting_order)
+        images.sort(key=counting_order)
         height, width = read_image(images[0]).shape
         name = "_".join(folder.relative_to(src).parts) or src.resolve().name
         if name in clips:
@@ -63,7 +63,7 @@ def _read_images(paths: list[Path], shape: tuple[int, int]) -> Iterator[NDArray[
         yield depth_mm
 
 
-def _counting_order(path: Path) -> list[str | float]:
+def counting_order(path: Path) -> list[str | float]:
     """2.png before 10.png, and the timestamp 1.25.png before 1.5.png."""
     decimals = r"(\.\d+)?" if path.stem.count(".") == 1 else "()"
     parts = re.split(rf"(\d+){decimals}", path.stem.lower())
