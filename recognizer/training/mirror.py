@@ -12,6 +12,8 @@ OPPOSITES = {
 SAME_IN_A_MIRROR = frozenset(
     {"wave", "clap", "cross_arms", "draw_x", "draw_triangle", "push", "knock"}
     | {"come", "me", "no_thank_you", "money", "peace", "not_allowed", "ok", "sorry", "got_it"}
+    | {"approach", "depart", "handshake", "hug", "give", "point", "punch", "kick"}
+    | {"pat_on_back", "touch_pocket"}
     | {
         "approach",
         "depart",
