@@ -15,10 +15,7 @@ from recognizer.evaluation.evaluate import Outcome, Report, evaluate
 from recognizer.recipes.interactions import programmes
 from recognizer.recipes.interactions.common import DataOption, SizeOption
 from recognizer.recipes.interactions.motion import recorded_motion
-from recognizer.recipes.interactions.takes import RenderedTake, filmed
-from sensors.virtual.acting.duet_routines import interaction
-from sensors.virtual.acting.duet_scripts import INTERACTIONS, WALKS
-from sensors.virtual.acting.editing import trim
+from recognizer.recipes.interactions.takes import RenderedTake
 from sensors.virtual.lenses import KINECT_2
 
 SEED = 2
@@ -72,12 +69,7 @@ def questions(data: Path, validate: bool, size: float) -> dict[str, list[Rendere
 
 
 def _joined_late(rng: np.random.Generator) -> RenderedTake:
-    """Up to 40% of the act is cut off, and the clip ends with it."""
-    label = str(rng.choice([label for label in INTERACTIONS if label not in WALKS]))
-    duet = interaction(rng, label, programmes.random_pair(rng))
-    start_s, end_s, _ = duet[0].acts[0]
-    start_s += rng.uniform(0.1, 0.4) * (end_s - start_s)
-    return filmed(label, [trim(motion, start_s, end_s) for motion in duet], rng, 50, KINECT_2)
+    return programmes.scripted_clip(rng, rng.uniform(0.1, 0.4), KINECT_2)
 
 
 def _by_label(outcomes: Sequence[Outcome]) -> str:

@@ -1,23 +1,27 @@
-"""What happens in a continuous take: recorded and scripted interactions, and all that is none."""
+"""What happens in a take: recorded and scripted interactions, and all that is none."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from recognizer.recipes.interactions.takes import RenderedTake, filmed
+from sensors.calibration import Calibration
 from sensors.virtual.acting.couple import Duet
 from sensors.virtual.acting.duet_routines import company, interaction, passing_by
 from sensors.virtual.acting.duet_scripts import INTERACTIONS, WALKS
 from sensors.virtual.acting.duets import aligned, chain, moved, recast, stance_at
+from sensors.virtual.acting.editing import trim
 from sensors.virtual.acting.performer import Performer
 from sensors.virtual.acting.routines import mixed_routine
 from sensors.virtual.acting.skeleton_files import PairClip
 from sensors.virtual.motion import Motion
 
 PIECES = 6
-NEGATIVE_S = 20
-MAX_SPEED = 1.3
+NEGATIVE_S = 12
+MAX_SPEED = 1.25
+CLIP_TURN_DEG = 45
 AT_A_DISTANCE = ("handshake", "give", "push", "punch", "kick")
 """Each half of these can be done into the air."""
 
@@ -57,11 +61,27 @@ def alone(rng: np.random.Generator, clips: Sequence[PairClip]) -> RenderedTake:
     return filmed("alone", [replace(motion, acts=())], rng, 90)
 
 
-def one_clip(rng: np.random.Generator, clip: PairClip, max_turn_deg: float, max_speed: float) -> RenderedTake:
-    """A recorded clip and nothing else, on new bodies."""
+def recorded_clip(
+    clip: PairClip, seed: int, max_turn_deg: float = CLIP_TURN_DEG, max_speed: float = MAX_SPEED
+) -> RenderedTake:
+    """The clip and nothing else, on new bodies. Recipes that use the same seed share its preparation."""
     first, second = clip.motions
+    rng = np.random.default_rng([seed, zlib.crc32(first.joints.tobytes())])
     duet = recast((first, second), [performer.height_m for performer in random_pair(rng)], rng, max_speed)
     return filmed(clip.label, aligned(duet, np.zeros(2)), rng, max_turn_deg)
+
+
+def scripted_clip(
+    rng: np.random.Generator, cut_share: float = 0.0, lens: Calibration | None = None
+) -> RenderedTake:
+    """One scripted interaction. With `cut_share`, it starts that far into the act and ends with it."""
+    label = str(rng.choice([label for label in INTERACTIONS if label not in WALKS]))
+    duet = interaction(rng, label, random_pair(rng))
+    start_s, end_s, _ = duet[0].acts[0]
+    start_s, end_s = (
+        (start_s + cut_share * (end_s - start_s), end_s) if cut_share else (start_s - 0.2, end_s + 0.7)
+    )
+    return filmed(label, [trim(motion, start_s, end_s) for motion in duet], rng, _max_turn_deg(rng), lens)
 
 
 def _max_turn_deg(rng: np.random.Generator) -> float:

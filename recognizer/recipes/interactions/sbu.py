@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-import numpy as np
 import typer
 
 from recognizer.evaluation.evaluate import Report, evaluate
 from recognizer.parallel import map_on_all_cores
 from recognizer.recipes.interactions.common import DataOption, UpdatesOption, WorkOption, log, mistakes
-from recognizer.recipes.interactions.programmes import one_clip
+from recognizer.recipes.interactions.programmes import recorded_clip
 from recognizer.recipes.interactions.takes import RenderedTake
 from recognizer.training.recipe import RECIPES, Recipe
 from recognizer.training.tracks import prepare_tracks
@@ -28,8 +27,9 @@ FOLDS = (
     ("4-2", "4-3", "4-6", "6-2", "6-3"),
 )
 """The published folds, by pair of people."""
-TRAINING_TURN_DEG, TEST_TURN_DEG = 30, 20
-TRAINING_SPEED = 1.2
+TEST_SEED = 1000
+TEST_TURN_DEG = 20
+"""The set was filmed side-on."""
 RECIPE = RECIPES["interaction"]
 
 
@@ -41,16 +41,15 @@ class Fold(NamedTuple):
 def sbu(
     data: DataOption,
     work: WorkOption,
-    bodies: Annotated[int, typer.Option(min=1, help="How often each training clip is rendered.")] = 6,
+    bodies: Annotated[
+        int, typer.Option(min=1, max=100, help="How often each training clip is rendered.")
+    ] = 6,
     updates: UpdatesOption = 2500,
 ) -> None:
     """Train on four folds and score the fifth, five times. The first model is also scored on K3HI."""
     clips, recipe = sbu_clips(data / "sbu-skeleton"), replace(RECIPE, updates=updates)
     folds = [[clip for clip in clips if "-".join(clip.people) in pairs] for pairs in FOLDS]
-    rng = np.random.default_rng(0)
-    lessons = [
-        [one_clip(rng, clip, TRAINING_TURN_DEG, TRAINING_SPEED) for clip in fold * bodies] for fold in folds
-    ]
+    lessons = [[recorded_clip(clip, seed) for clip in fold for seed in range(bodies)] for fold in folds]
     everything = [take for takes in lessons for take in takes]
     prepare_tracks(everything, recipe.design.subject, recipe.step_hz, work, lambda done, total: None)
     k3hi = [clip for clip in k3hi_clips(data / "k3hi-skeleton") if clip.label in labels_of(everything)]
@@ -73,8 +72,7 @@ def sbu(
 
 def _test_takes(clips: Sequence[PairClip]) -> list[RenderedTake]:
     """Each clip once, at its own speed, on bodies and in a room that training never had."""
-    rng = np.random.default_rng([1, len(clips)])
-    return [one_clip(rng, clip, TEST_TURN_DEG, 1) for clip in clips]
+    return [recorded_clip(clip, TEST_SEED, TEST_TURN_DEG, max_speed=1) for clip in clips]
 
 
 def _score(recipe: Recipe, work: Path, fold: Fold) -> list[Report]:

@@ -19,7 +19,9 @@ from recognizer.training.train import Split, train
 from sensors.virtual.acting.duet_scripts import INTERACTIONS
 from sensors.virtual.acting.skeleton_files import PairClip
 
-INTERACTING_TAKES, COMPANY_TAKES, PASSING_TAKES, ALONE_TAKES = 300, 45, 25, 30
+INTERACTING_TAKES, COMPANY_TAKES, PASSING_TAKES, ALONE_TAKES = 120, 25, 15, 20
+SCRIPTED_CLIPS, BODIES_A_CLIP = 450, 2
+"""A clip alone teaches an act from a third of the frames that a continuous take needs."""
 VALIDATION_SHARE = 0.1
 SCRIPTED_SHARE = 0.45
 """Trackers lose the arms of people who touch, so scripts look more like real depth than skeletons do."""
@@ -59,6 +61,8 @@ def _takes(clips: Sequence[PairClip], size: float, seed: int) -> list[RenderedTa
 
     return [
         *(programmes.interacting(rng, clips, SCRIPTED_SHARE) for _ in some(INTERACTING_TAKES)),
+        *(programmes.scripted_clip(rng) for _ in some(SCRIPTED_CLIPS)),
+        *(programmes.recorded_clip(clip, body) for clip in clips for body in some(BODIES_A_CLIP)),
         *(programmes.in_company(rng) for _ in some(COMPANY_TAKES)),
         *(programmes.passing(rng) for _ in some(PASSING_TAKES)),
         *(programmes.alone(rng, clips) for _ in some(ALONE_TAKES)),
