@@ -60,7 +60,11 @@ def open_source(spec: str, mode: str | None = None) -> Source:
         from sensors.virtual.scenes import open_scene
 
         modes = tuple(DEPTH_MODES)
-        return open_scene(detail or "gestures", _checked_mode(mode, modes, "The virtual Kinect") or modes[0])
+        scene, _, seed = detail.partition(":")
+        if not re.fullmatch("[0-9]{0,6}", seed):
+            raise SourceError(f"There is no source called {spec}. A seed is a number: virtual:custom:2.")
+        mode = _checked_mode(mode, modes, "The virtual Kinect") or modes[0]
+        return open_scene(scene or "gestures", mode, seed=int(seed or 0))
     for camera in CAMERAS:
         if kind == camera.kind:
             if detail and not (camera.numbered and re.fullmatch("[0-9]{1,2}", detail)):

@@ -1,6 +1,7 @@
 """Records a stream on a thread of its own, so that a slow disk never holds up the camera."""
 
 import itertools
+import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -17,7 +18,8 @@ MAX_QUEUED_FRAMES = 120
 class Recorder:
     """One recording. It starts with the first frame pushed, and always ends with a closed file.
 
-    `on_finished(problem)` is called once, on the recorder's thread, after the file is closed.
+    The callbacks run on the recorder's thread: `on_written()` after each frame, and `on_finished(problem)`
+    once, after the file is closed.
     """
 
     def __init__(
@@ -27,6 +29,7 @@ class Recorder:
         *,
         compact: bool = False,
         overwrite: bool = False,
+        on_written: Callable[[], None] = lambda: None,
         on_finished: Callable[[str | None], None] = lambda problem: None,
     ) -> None:
         self.path = path
@@ -34,10 +37,15 @@ class Recorder:
         self.dropped = 0
         """Frames that arrived while the queue was full."""
         self.duration_s = 0.0
+        self.size_bytes = 0
+        self.disk_left_s = math.inf
+        """How much longer the disk can take frames of the size so far."""
+        self.first_us: int | None = None
+        """The timestamp that is time 0 in the file."""
         self.problem: str | None = None
         """Why the recording ended by itself."""
         self._source, self._compact, self._overwrite = source, compact, overwrite
-        self._on_finished = on_finished
+        self._on_written, self._on_finished = on_written, on_finished
         self._queue: deque[Frame] = deque()
         self._accepting = True
         self._changed = threading.Condition()
@@ -55,6 +63,8 @@ class Recorder:
                 self._changed.wait_for(lambda: len(self._queue) < MAX_QUEUED_FRAMES or not self._accepting)
             if not self._accepting:
                 return
+            if self.first_us is None:
+                self.first_us = frame.timestamp_us
             if len(self._queue) < MAX_QUEUED_FRAMES:
                 self._queue.append(frame)
                 self._changed.notify_all()
@@ -98,6 +108,9 @@ class Recorder:
                 writer.write(frame)
                 self.written += 1
                 self.duration_s = (frame.timestamp_us - first.timestamp_us) / 1e6 + 1 / self._source.fps
+                self.size_bytes = writer.size_bytes
+                self.disk_left_s = writer.spare_bytes * self.duration_s / self.size_bytes
+                self._on_written()
 
     def _queued(self) -> Iterator[Frame]:
         while True:

@@ -9,11 +9,13 @@ from typing import Annotated
 import typer
 
 from app.cli.common import DEFAULT_MODEL, ModelOption, tell
+from app.cli.convert import convert
 from app.cli.doctor import doctor
 from app.cli.evaluate import evaluate
 from app.cli.export import export
 from app.cli.import_ import import_
 from app.cli.info import info
+from app.cli.label import label
 from app.cli.recognize import recognize
 from app.cli.record import record
 from app.cli.train import train
@@ -50,6 +52,8 @@ def window(
 
 app.command("recognize")(recognize)
 app.command("record")(record)
+app.command("convert")(convert)
+app.command("label")(label)
 app.command("info")(info)
 app.command("export")(export)
 app.command("import")(import_)

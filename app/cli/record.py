@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,9 +18,12 @@ from app.cli.common import (
     progress,
     tell,
 )
+from recognizer.errors import DataError
 from sensors.errors import SourceError
 
 if TYPE_CHECKING:
+    from recognizer.sessions.guided.plan import Course
+    from sensors.frame import Frame
     from sensors.recorder import Recorder
     from sensors.source import Source
 
@@ -36,13 +39,61 @@ def record(
         bool, typer.Option("--compact", help="Compress without loss. The Azure Kinect SDK cannot read that.")
     ] = False,
     force: ForceOption = False,
+    gestures: Annotated[
+        str | None,
+        typer.Option("--gestures", metavar="A,B", help="Be led through takes of these, and label them."),
+    ] = None,
+    person: Annotated[str, typer.Option("--person", help="Who performs: a name or a number.")] = "",
+    repeats: Annotated[
+        int | None, typer.Option("--repeats", help="Takes of each gesture. Left out: 5.")
+    ] = None,
+    natural: Annotated[
+        int | None, typer.Option("--natural", help="Seconds of natural movement at the end. Left out: 30.")
+    ] = None,
+    pair: Annotated[bool, typer.Option("--pair", help="Two people make each gesture together.")] = False,
+    free: Annotated[bool, typer.Option("--free", help="No prompts: number keys choose the gesture.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on with the guided session OUT.")] = False,
 ) -> None:
-    """Record depth until --seconds have passed, the source ends, or Ctrl+C is pressed."""
+    """Record depth until --seconds have passed, the source ends, or Ctrl+C is pressed.
+
+    With --gestures, prompts lead through the takes, and the labels are written beside the recording.
+    """
+    planned = person or pair or free or (repeats, natural) != (None, None)
+    if resume and (planned or gestures is not None):
+        raise DataError(
+            "--resume takes the gestures, the person and the repeats from the session. Omit them."
+        )
+    if planned and gestures is None:
+        raise DataError("Those options are for a guided session. Name its gestures, as in --gestures a,b.")
+    if not resume:
+        check_output(out, force)
+    if gestures is None and not resume:
+        _record_plainly(source, mode, out, seconds, compact=compact, force=force)
+        return
+
+    from recognizer.sessions.guided import plan as plans
+    from recognizer.sessions.labels import labels_path
+
+    if gestures is None:
+        course = plans.load_course(plans.plan_path(out)).continued()
+    else:
+        check_output(labels_path(out), force)
+        repeats = plans.DEFAULT_REPEATS if repeats is None else repeats
+        natural = plans.DEFAULT_NATURAL_S if natural is None else natural
+        course = plans.new_course(
+            out, plans.Plan(plans.named(gestures), person, repeats, natural, pair, free)
+        )
+    _record_guided(source, mode, course, seconds, compact=compact, force=force)
+
+
+def _record_plainly(
+    source: str, mode: str | None, out: Path, seconds: float | None, *, compact: bool, force: bool
+) -> None:
+    from recognizer.sessions.labels import labels_path
     from sensors.catalog import open_source
     from sensors.mkv.reader import Recording
     from sensors.recorder import Recorder
 
-    check_output(out, force)
     opened = open_source(source, mode)
     length_s = seconds
     if isinstance(opened, Recording):
@@ -50,11 +101,17 @@ def record(
             raise SourceError(f"{out} is the recording being read. Choose another name.")
         length_s = seconds or opened.duration_s
     recorder = Recorder(out, opened, compact=compact, overwrite=force)
-    with _stop_on_signal() as stop, closing(recorder):
+    with progress("Recording") as report:
+
+        def show_progress(frame: "Frame") -> None:
+            if length_s:
+                report(recorder.duration_s, length_s)
+            elif frame.timestamp_us == recorder.first_us:
+                tell(f"Recording {opened.name}. Press Ctrl+C to stop.")
+
         try:
-            _feed(recorder, opened, seconds, length_s, stop)
+            _feed(recorder, opened, seconds, show_progress, endless=length_s is None)
         except SourceError as error:
-            recorder.close()
             kept = f" The {recorder.written} frames before that are in {out}." if recorder.written else ""
             raise SourceError(f"{error}{kept}") from error
     if recorder.problem:
@@ -62,26 +119,48 @@ def record(
     tell(f"Recorded {recorder.written} frames ({recorder.duration_s:.1f} s) to {out}.")
     if recorder.dropped:
         tell(f"{recorder.dropped} frames were dropped because writing fell behind. Record to a faster disk.")
+    if labels_path(out).exists():
+        tell(f"{labels_path(out)} was there already. Delete it unless it fits the new recording.")
+
+
+def _record_guided(
+    source: str, mode: str | None, course: "Course", seconds: float | None, *, compact: bool, force: bool
+) -> None:
+    from app.cli.guided import Terminal
+    from recognizer.sessions.guided.studio import Studio
+    from sensors.catalog import open_source
+    from sensors.mkv.reader import Recording
+
+    opened = open_source(source, mode)
+    if isinstance(opened, Recording):
+        raise SourceError("A recording cannot follow prompts. Name a camera, or label it in the window.")
+    studio = Studio(course, opened, compact=compact, overwrite=force)
+    with closing(studio.recorder):
+        terminal = Terminal(studio, opened)
+        try:
+            _feed(studio.recorder, opened, seconds, terminal.follow, endless=course.plan.free)
+            problem = studio.problem
+        except SourceError as error:
+            problem = str(error)
+    terminal.conclude(problem)
 
 
 def _feed(
     recorder: "Recorder",
     source: "Source",
     seconds: float | None,
-    length_s: float | None,
-    stop: threading.Event,
+    on_frame: Callable[["Frame"], None],
+    *,
+    endless: bool,
 ) -> None:
+    """Whatever happens, the recording is closed afterwards."""
     from sensors.pacing import paced
 
-    with closing(source.frames()) as frames, progress("Recording") as report:
+    with _stop_on_signal() as stop, closing(recorder), closing(source.frames()) as frames:
         # Left to run freely, an endless simulation would fill the disk in minutes.
-        timed = frames if source.live or length_s else paced(frames, stop)
-        for number, frame in enumerate(limit_seconds(timed, seconds)):
-            if number == 0 and length_s is None:
-                tell(f"Recording {source.name}. Press Ctrl+C to stop.")
+        for frame in limit_seconds(paced(frames, stop) if endless and not source.live else frames, seconds):
             recorder.push(frame, wait=not source.live)
-            if length_s:
-                report(recorder.duration_s, length_s)
+            on_frame(frame)
             if stop.is_set() or not recorder.recording:
                 return
 

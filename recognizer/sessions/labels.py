@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognizer.errors import DataError
@@ -16,6 +16,7 @@ IGNORE = "ignore"
 COLUMNS = ("start", "end", "label", "person")
 PLACE_COLUMNS = ("x", "z")
 MAX_FILE_BYTES = 4_000_000  # about 100,000 rows
+MAX_NAME_CHARACTERS = 60
 HEADER_SEARCH_ROWS = 20
 OVERLAP_SLACK_S = 0.002
 END_SLACK_S = 0.25
@@ -38,6 +39,10 @@ class Span:
     z: float | None = None
 
 
+def in_order(span: Span) -> tuple[float, float]:
+    return span.start_s, span.end_s
+
+
 def labels_path(recording: Path) -> Path:
     return recording.with_suffix(".labels.csv")
 
@@ -45,6 +50,16 @@ def labels_path(recording: Path) -> Path:
 def canonical_name(text: str) -> str:
     """A label or a column's name, without the differences that typing and spreadsheets bring in."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def typed_name(text: str) -> str:
+    """A label or a person as a user typed it, in the form that a labels file gives back."""
+    name = canonical_name(text)
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise DataError(f"{name[:20]}… is too long a name. Use {MAX_NAME_CHARACTERS} characters at most.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise DataError(f"{name!r} holds a control character. Retype it.")
+    return name
 
 
 def canonical_person(text: str) -> str:
@@ -55,7 +70,7 @@ def canonical_person(text: str) -> str:
 
 
 def read_labels(path: Path, duration_s: float = math.inf) -> list[Span]:
-    """The spans in order of time. None may end after `duration_s`, the length of the recording."""
+    """The spans in order of time. Only `ignore` may outlast the recording's `duration_s`: it is cut."""
     rows = _read_rows(path)
     numbers = [row.get(column, "") for row in rows.values() for column in ("start", "end", *PLACE_COLUMNS)]
     sure_marks = {
@@ -68,12 +83,25 @@ def read_labels(path: Path, duration_s: float = math.inf) -> list[Span]:
         except ValueError as error:
             raise DataError(f"{path}, row {number}: {error}") from error
     _refuse_overlaps(path, spans)
-    return sorted(spans.values(), key=lambda span: (span.start_s, span.end_s))
+    within = (
+        replace(span, end_s=min(span.end_s, duration_s)) if span.label == IGNORE else span
+        for span in spans.values()
+    )
+    return sorted((span for span in within if span.start_s < span.end_s), key=in_order)
 
 
 def write_labels(path: Path, spans: Iterable[Span]) -> None:
     """Replace the file in one step, so that a crash leaves either the old labels or the new."""
-    ordered = sorted(spans, key=lambda span: (span.start_s, span.end_s))
+    draft = path.with_name(path.name + ".part")
+    try:
+        draft.write_bytes(labels_file(spans))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def labels_file(spans: Iterable[Span]) -> bytes:
+    ordered = sorted(spans, key=in_order)
     columns = COLUMNS + PLACE_COLUMNS if any(span.x is not None for span in ordered) else COLUMNS
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
@@ -85,10 +113,8 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
         )
         place = ("" if metres is None else f"{metres:.2f}" for metres in (span.x, span.z))
         table.writerow([*times, *names, *place][: len(columns)])
-    draft = path.with_name(path.name + ".part")
     # Excel shows other scripts rightly only after a byte order mark, which plainer readers trip over.
-    draft.write_text(text.getvalue(), encoding="utf-8" if text.getvalue().isascii() else "utf-8-sig")
-    draft.replace(path)
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
 def _read_rows(path: Path) -> dict[int, dict[str, str]]:
@@ -144,7 +170,8 @@ def _span(row: dict[str, str], sure_marks: set[str], duration_s: float) -> Span:
         raise ValueError(
             f"it runs from {start_s:g} to {end_s:g} s. Start at 0 or later, and end after the start."
         )
-    if end_s > duration_s + END_SLACK_S:
+    # A recording that was killed leaves an `ignore` row over whatever was to come.
+    if end_s > duration_s + END_SLACK_S and label != IGNORE:
         raise ValueError(
             f"it ends at {end_s:g} s, but the recording lasts {duration_s:.2f} s. Shorten or delete it."
         )

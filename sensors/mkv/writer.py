@@ -27,6 +27,11 @@ MIN_FREE_BYTES = 200_000_000
 FRAMES_BETWEEN_SPACE_CHECKS = 30
 
 
+def spare_bytes(folder: Path) -> int:
+    """What recordings in this folder may still take."""
+    return max(shutil.disk_usage(folder).free - MIN_FREE_BYTES, 0)
+
+
 class RecordingWriter:
     """The file is made, or replaced, by the first frame: with no frames, nothing on disk changes."""
 
@@ -53,7 +58,10 @@ class RecordingWriter:
             self._encoder = Encoder(calibration.width, calibration.height)
         self._first_us = self._last_us = self._next_cue_us = 0
         self._has_imu = False
-        self._whole_bytes = 0
+        self.size_bytes = 0
+        """Up to the end of the last whole frame."""
+        self.spare_bytes = 0
+        """On the disk, when last looked at."""
         self._positions: dict[int, int] = {}
         self._cues: list[bytes] = []
         self._overwrite = overwrite
@@ -69,7 +77,7 @@ class RecordingWriter:
         self._check_fits(frame)
         time_us = timestamp_us - self._first_us
         header = b"" if self.frame_count else self._header()
-        cluster_at = self._whole_bytes + len(header)
+        cluster_at = self.size_bytes + len(header)
         try:
             if self.frame_count % FRAMES_BETWEEN_SPACE_CHECKS == 0:
                 self._check_space()
@@ -114,7 +122,8 @@ class RecordingWriter:
             raise self._stopped(limit, "Start a new recording.")
 
     def _check_space(self) -> None:
-        if shutil.disk_usage(self.path.absolute().parent).free < MIN_FREE_BYTES:
+        self.spare_bytes = spare_bytes(self.path.absolute().parent)
+        if not self.spare_bytes:
             raise self._stopped("the disk is almost full", "Free some space, or record to another disk.")
 
     def _create(self) -> FileIO:
@@ -157,27 +166,27 @@ class RecordingWriter:
 
     def _append(self, file: FileIO, *parts: bytes | memoryview) -> None:
         """Writes after the last whole cluster, over whatever a failed write left there."""
-        file.seek(self._whole_bytes)
+        file.seek(self.size_bytes)
         for part in parts:
             rest = memoryview(part)
             while rest:
                 rest = rest[file.write(rest) :]
-        self._whole_bytes = file.tell()
+        self.size_bytes = file.tell()
 
     def _finish(self, file: FileIO) -> None:
-        file.truncate(self._whole_bytes)
-        positions = self._positions | {ebml.CUES: self._whole_bytes - SEGMENT_BODY_AT}
+        file.truncate(self.size_bytes)
+        positions = self._positions | {ebml.CUES: self.size_bytes - SEGMENT_BODY_AT}
         with_cues = True
         try:
             self._append(file, element(ebml.CUES, *self._cues))
         except OSError:  # a full disk: Cues are optional, and the rest needs no new space
             with_cues = False
-            file.truncate(self._whole_bytes)
+            file.truncate(self.size_bytes)
         # The SDK refuses a header that points at missing Cues, so they reach the disk first.
         os.fsync(file.fileno())
         file.seek(SEGMENT_AT)
         file.write(
-            opening.segment_head(self._whole_bytes - SEGMENT_BODY_AT)
+            opening.segment_head(self.size_bytes - SEGMENT_BODY_AT)
             + opening.seek_head(positions if with_cues else self._positions)
             + opening.info(self._last_us - self._first_us + 1e6 / self._fps)
         )

@@ -11,10 +11,12 @@ import numpy as np
 from sensors.azure_calibration import DEPTH_MODES
 from sensors.errors import SourceError
 from sensors.frame import Frame
+from sensors.source import Idling
+from sensors.virtual.acting import editing
 from sensors.virtual.acting.duet_scripts import INTERACTIONS
 from sensors.virtual.acting.performer import Performer
-from sensors.virtual.acting.routines import demo_piece
-from sensors.virtual.acting.scripts import GESTURES, JAPANESE
+from sensors.virtual.acting.routines import demo_piece, everyday_piece
+from sensors.virtual.acting.scripts import SCRIPT_FILES, SCRIPTED
 from sensors.virtual.body.actor import Actor
 from sensors.virtual.body.figure import Figure, random_figure
 from sensors.virtual.duet_show import Partner, duet_piece
@@ -25,7 +27,7 @@ from sensors.virtual.noise import Noise
 from sensors.virtual.room.layout import Spot, random_room
 from sensors.virtual.stage import Camera, Stage
 
-SCENES = ("gestures", "japanese", "interactions", "empty")
+SCENES = ("gestures", "japanese", "interactions", "custom", "empty")
 ACTS_KEPT = 1000
 CAMERA = Camera(height_m=1.25, tilt_rad=math.radians(10))
 SPOT = Spot(Placement(0.0, 2.2), radius_m=1.0)
@@ -43,12 +45,20 @@ class Show:
     """An endless motion, made one piece at a time: every label once in a random order, then again."""
 
     def __init__(
-        self, labels: tuple[str, ...], make_piece: Callable[[np.random.Generator, str], Motion], seed: int
+        self,
+        labels: tuple[str, ...],
+        make_piece: Callable[[np.random.Generator, str], Motion],
+        seed: int,
+        *,
+        make_everyday: Callable[[np.random.Generator], Motion] | None = None,
+        on_request: tuple[str, ...] = (),
     ) -> None:
         self.labels = labels
+        self.requestable = tuple(dict.fromkeys(labels + on_request))
+        self.idling = Idling.PERFORM
         self.requests: deque[str] = deque(maxlen=1)  # a deque, since another thread fills it
         self.acts: deque[Act] = deque(maxlen=ACTS_KEPT)
-        self._make_piece, self._seed = make_piece, seed
+        self._make_piece, self._make_everyday, self._seed = make_piece, make_everyday, seed
         self._rewind()
 
     def _rewind(self) -> None:
@@ -56,23 +66,44 @@ class Show:
         self._round: list[str] = []
         self._piece: Motion | None = None
         self._start_s = self._end_s = 0.0
+        self._everyday = False
         self.acts.clear()
 
     def pose_at(self, time_s: float) -> Pose:
         """Only the present piece is kept: an earlier time plays the show again, without the requests."""
         if time_s < self._start_s:
             self._rewind()
+        if self._piece and self._everyday and self.idling is not Idling.MOVE and time_s < self._end_s:
+            self._end_s, self._everyday = time_s, False
+            self._piece = self._begin(_broken_off(self._piece, time_s - self._start_s))
         while self._piece is None or time_s >= self._end_s:
-            self._piece = self._next_piece()
+            self._piece = self._begin(self._next_piece())
         return self._piece.pose_at(time_s - self._start_s)
 
     def _next_piece(self) -> Motion:
+        self._everyday = False
         self._round = self._round or [self.labels[index] for index in self._rng.permutation(len(self.labels))]
-        piece = self._make_piece(self._rng, (self.requests or self._round).pop())
+        if self.requests or self.idling is Idling.PERFORM:
+            return self._make_piece(self._rng, (self.requests or self._round).pop())
+        if self.idling is Idling.MOVE and self._make_everyday:
+            self._everyday = True
+            return self._make_everyday(self._rng)
+        # One frame of rest at a time, so that a request is followed at once.
+        last = self._piece or self._make_piece(self._rng, self.labels[0])
+        return replace(last, joints=last.joints[-1:], palms=last.palms[-1:], curls=last.curls[-1:], acts=())
+
+    def _begin(self, piece: Motion) -> Motion:
         start_s = self._start_s = self._end_s
         self._end_s += piece.duration_s
         self.acts.extend(Act(start_s + act.start_s, start_s + act.end_s, act.label) for act in piece.acts)
         return piece
+
+
+def _broken_off(piece: Motion, at_s: float) -> Motion:
+    """From its pose at that time straight to its last."""
+    last_s = piece.duration_s - 1 / piece.fps
+    ends = [editing.trim(piece, time_s, time_s) for time_s in (min(at_s, last_s), last_s)]
+    return editing.join(ends, [0, 0])
 
 
 @dataclass(frozen=True)
@@ -93,7 +124,7 @@ class VirtualKinect:
     @property
     def labels(self) -> tuple[str, ...]:
         """What can be requested."""
-        return self._show.labels if self._show else ()
+        return self._show.requestable if self._show else ()
 
     @property
     def acts(self) -> tuple[Act, ...]:
@@ -109,6 +140,11 @@ class VirtualKinect:
             known = ", ".join(self.labels) or "nothing, as nobody is in it"
             raise SourceError(f"This virtual scene cannot perform {label!r}. It performs {known}.")
         self._show.requests.append(label)
+
+    def idle(self, idling: Idling) -> None:
+        """What to do while nothing is requested, once any gesture under way has ended. Safe on any thread."""
+        if self._show:
+            self._show.idling = idling
 
 
 def open_scene(
@@ -131,11 +167,16 @@ def open_scene(
         show = Show(INTERACTIONS, partial(duet_piece, pair), seed)
         actors = [Actor(_plain_figure(rng, pair[n]), Partner(show, n), PAIR_SPOT.placement) for n in (0, 1)]
         return VirtualKinect(title, replace(stage, performers=actors), show)
-    labels: tuple[str, ...] = GESTURES
     placement = SPOT.placement
     if name == "japanese":
-        labels, placement, stage = JAPANESE, CLOSE_PLACEMENT, replace(stage, camera=CLOSE_CAMERA)
-    show = Show(labels, lambda rng, label: demo_piece(rng, label, performer), seed)
+        placement, stage = CLOSE_PLACEMENT, replace(stage, camera=CLOSE_CAMERA)
+    show = Show(
+        SCRIPT_FILES[name],
+        lambda rng, label: demo_piece(rng, label, performer),
+        seed,
+        make_everyday=lambda rng: everyday_piece(rng, performer),
+        on_request=SCRIPTED,
+    )
     figure = _plain_figure(rng, performer)
     return VirtualKinect(title, replace(stage, performers=[Actor(figure, show, placement)]), show)
 

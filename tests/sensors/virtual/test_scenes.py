@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from sensors.azure_calibration import DEPTH_MODES
+from sensors.catalog import open_source
 from sensors.errors import SourceError
+from sensors.source import Idling
 from sensors.virtual import scenes
-from sensors.virtual.acting.scripts import GESTURES
+from sensors.virtual.acting.scripts import CUSTOM, GESTURES
 from sensors.virtual.scenes import open_scene
 
 
@@ -95,3 +97,41 @@ def test_unknown_names_are_answered_with_the_known_ones():
         open_scene().request("dance")
     with pytest.raises(SourceError, match="nobody"):
         open_scene("empty").request("wave")
+
+
+def joints_between(scene, start_s, end_s):
+    (actor,) = scene.stage.performers
+    return np.array([actor.motion.pose_at(time_s).joints for time_s in np.arange(start_s, end_s, 1 / 30)])
+
+
+@pytest.mark.parametrize("label", CUSTOM)
+def test_a_performer_who_is_told_to_stand_makes_a_requested_gesture_at_once(label):
+    scene = open_scene()
+    scene.idle(Idling.STAND)
+    assert np.ptp(joints_between(scene, 0, 7), axis=0).max() == 0
+    scene.request(label)
+    joints = joints_between(scene, 7, 20)
+    (act,) = scene.acts
+    assert act.label == label
+    assert 7.5 < act.start_s < 8.7
+    assert np.ptp(joints, axis=0).max() > 0.25
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_natural_movement_holds_no_gesture_and_is_broken_off_smoothly(seed):
+    scene = open_scene("custom", seed=seed)
+    scene.idle(Idling.MOVE)
+    moving = joints_between(scene, 0, 15)
+    scene.idle(Idling.STAND)
+    ending = joints_between(scene, 15, 19)
+    assert not scene.acts
+    assert np.ptp(moving, axis=0).max() > 0.25
+    assert np.abs(np.diff([*moving, *ending], axis=0)).max() < 0.2
+    assert np.abs(ending[75:] - moving[0]).max() < 0.02
+
+
+def test_a_seed_in_the_source_names_another_body():
+    plain, other = (open_source(spec).stage.performers[0] for spec in ("virtual:custom", "virtual:custom:2"))
+    assert plain.figure != other.figure
+    with pytest.raises(SourceError, match="seed is a number"):
+        open_source("virtual:custom:two")
