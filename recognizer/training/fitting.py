@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 
 from models.model_file import Model
 from recognizer.errors import DataError
@@ -27,6 +28,8 @@ from recognizer.training.whole_clips import whole_clip_guesses
 VALIDATIONS = 4
 MAX_VALIDATION_BATCHES = 40
 CHECKPOINT_S = 30.0
+MAX_SAVING_SHARE = 0.05
+"""Of the time. The published transformer's checkpoint has 2.5 GB."""
 MIN_STEP_HZ = 5.0
 """Stepping more slowly, the pipeline would lose track of people who move."""
 LOSS_UPDATES = 20
@@ -54,16 +57,16 @@ def fit_network(
     if checkpoint.exists():
         fitting.resume(checkpoint)
     cluster.wait_for_all()  # nobody may still be reading when the next one is written
-    saved_s = time.monotonic()
+    due_s = time.monotonic() + CHECKPOINT_S
     for now in fitting.run():
         try:
             on_progress(now)
         except BaseException:
             fitting.save(checkpoint)
             raise
-        if time.monotonic() - saved_s > CHECKPOINT_S:
+        if (now_s := time.monotonic()) > due_s:
             fitting.save(checkpoint)
-            saved_s = time.monotonic()
+            due_s = now_s + max(CHECKPOINT_S, (time.monotonic() - now_s) / MAX_SAVING_SHARE)
     fitting.save(checkpoint)  # a later fold may be interrupted
     return fitting.finish()
 
@@ -99,7 +102,10 @@ class _Fitting:
             usual_s = usual_steps(labelled_clips(training, labels, step_hz)) / step_hz
             step_hz = min(max(recipe.reel_steps / usual_s, MIN_STEP_HZ), step_hz)
         torch.manual_seed(seed)
-        self._trainer = Trainer(recipe.design.build(len(labels)), recipe)
+        network = recipe.design.build(len(labels))
+        if recipe.starting_weights:
+            network.load_state_dict(network.state_dict() | load_file(recipe.starting_weights))
+        self._trainer = Trainer(network, recipe)
         self._model = Model(recipe.design, self._trainer.averaged, tuple(labels), step_hz, DEFAULT_THRESHOLD)
         self._scores: Validation | None = None
 

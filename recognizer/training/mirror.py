@@ -14,18 +14,6 @@ SAME_IN_A_MIRROR = frozenset(
     | {"come", "me", "no_thank_you", "money", "peace", "not_allowed", "ok", "sorry", "got_it"}
     | {"approach", "depart", "handshake", "hug", "give", "point", "punch", "kick"}
     | {"pat_on_back", "touch_pocket"}
-    | {
-        "approach",
-        "depart",
-        "handshake",
-        "hug",
-        "give",
-        "point",
-        "punch",
-        "kick",
-        "pat_on_back",
-        "touch_pocket",
-    }
 )
 
 

@@ -47,7 +47,7 @@ SMALL = {
     "gesture-lstm": replace(
         RECIPES["gesture-lstm"], design=LstmDesign(2, 3, 2, 16, 24), reels=1, reel_steps=16
     ),
-    "forest": replace(RECIPES["forest"], design=ForestDesign(3, 3, 12, 64, 24), reels=2, every=2),
+    "forest": replace(RECIPES["forest"], design=ForestDesign(3, 3, 12, 128, 64), reels=2, every=2, epochs=6),
     "interaction": replace(RECIPES["interaction"], design=POINTS, updates=120, reels=2, reel_steps=64),
     "interaction-paper": replace(
         RECIPES["interaction-paper"],
