@@ -1,9 +1,8 @@
 """Every accuracy figure of an interaction model: python -m recognizer.recipes.interactions.exam --help"""
 
 import itertools
-import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -51,7 +50,7 @@ def exam(
 def questions(data: Path, validate: bool, size: float) -> dict[str, list[RenderedTake]]:
     recorded = recorded_motion(data)
     clips = recorded.validation if validate else recorded.exam
-    rows: dict[str, tuple[int, Callable[[np.random.Generator], RenderedTake]]] = {
+    rows: dict[str, tuple[int, programmes.Maker]] = {
         "Continuous, held-out recorded motion": (40, lambda rng: programmes.interacting(rng, clips, 0)),
         "Continuous, scripted": (16, lambda rng: programmes.interacting(rng, (), 1)),
         "Scripted clips that start mid-action, Kinect v2": (90, _joined_late),
@@ -59,13 +58,7 @@ def questions(data: Path, validate: bool, size: float) -> dict[str, list[Rendere
         "Passing by": (6, programmes.passing),
         "Alone": (6, lambda rng: programmes.alone(rng, clips)),
     }
-    return {
-        name: [
-            make(np.random.default_rng([SEED + validate, row, number]))
-            for number in range(math.ceil(size * count))
-        ]
-        for row, (name, (count, make)) in enumerate(rows.items())
-    }
+    return dict(zip(rows, programmes.seeded_takes(rows.values(), size, SEED + validate), strict=True))
 
 
 def _joined_late(rng: np.random.Generator) -> RenderedTake:

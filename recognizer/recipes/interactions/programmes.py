@@ -1,7 +1,8 @@
 """What happens in a take: recorded and scripted interactions, and all that is none."""
 
+import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,16 @@ MAX_SPEED = 1.25
 CLIP_TURN_DEG = 45
 AT_A_DISTANCE = ("handshake", "give", "push", "punch", "kick")
 """Each half of these can be done into the air."""
+
+Maker = Callable[[np.random.Generator], RenderedTake]
+
+
+def seeded_takes(kinds: Iterable[tuple[int, Maker]], size: float, seed: int) -> list[list[RenderedTake]]:
+    """For each count and maker, `size` times that many takes, each from a seed of its own."""
+    return [
+        [make(np.random.default_rng([seed, kind, number])) for number in range(math.ceil(size * count))]
+        for kind, (count, make) in enumerate(kinds)
+    ]
 
 
 def random_pair(rng: np.random.Generator) -> list[Performer]:

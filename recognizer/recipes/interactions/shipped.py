@@ -1,18 +1,19 @@
 """How the shipped `interactions` model is trained."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from models.model_file import save_model
 from recognizer.recipes.interactions import programmes
 from recognizer.recipes.interactions.common import DataOption, SizeOption, UpdatesOption, WorkOption, log
 from recognizer.recipes.interactions.motion import recorded_motion
+from recognizer.recipes.interactions.programmes import Maker
 from recognizer.recipes.interactions.takes import RenderedTake
 from recognizer.training.recipe import RECIPES
 from recognizer.training.train import Split, train
@@ -54,16 +55,14 @@ def curriculum(data: Path, size: float) -> Split:
 
 
 def _takes(clips: Sequence[PairClip], size: float, seed: int) -> list[RenderedTake]:
-    rng = np.random.default_rng(seed)
-
-    def some(count: int) -> range:
-        return range(math.ceil(size * count))
-
-    return [
-        *(programmes.interacting(rng, clips, SCRIPTED_SHARE) for _ in some(INTERACTING_TAKES)),
-        *(programmes.scripted_clip(rng) for _ in some(SCRIPTED_CLIPS)),
-        *(programmes.recorded_clip(clip, body) for clip in clips for body in some(BODIES_A_CLIP)),
-        *(programmes.in_company(rng) for _ in some(COMPANY_TAKES)),
-        *(programmes.passing(rng) for _ in some(PASSING_TAKES)),
-        *(programmes.alone(rng, clips) for _ in some(ALONE_TAKES)),
+    """A smaller size gives some of the same takes, so that their preparation is not lost."""
+    kinds: list[tuple[int, Maker]] = [
+        (INTERACTING_TAKES, lambda rng: programmes.interacting(rng, clips, SCRIPTED_SHARE)),
+        (SCRIPTED_CLIPS, programmes.scripted_clip),
+        (COMPANY_TAKES, programmes.in_company),
+        (PASSING_TAKES, programmes.passing),
+        (ALONE_TAKES, lambda rng: programmes.alone(rng, clips)),
     ]
+    bodies = range(math.ceil(size * BODIES_A_CLIP))
+    recorded = [programmes.recorded_clip(clip, body) for body in bodies for clip in clips]
+    return [*itertools.chain(*programmes.seeded_takes(kinds, size, seed)), *recorded]
