@@ -1,5 +1,6 @@
 """Any failure as one plain message, for the command line and the window alike."""
 
+from app.outputs.output import OutputError
 from models.errors import ModelError
 from recognizer.errors import DataError
 from sensors.errors import SourceError
@@ -7,7 +8,7 @@ from sensors.errors import SourceError
 
 def describe(error: Exception) -> str:
     """The one message that the user sees for a failure."""
-    if isinstance(error, SourceError | ModelError | DataError):
+    if isinstance(error, SourceError | ModelError | DataError | OutputError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""

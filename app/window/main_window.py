@@ -7,11 +7,12 @@ from typing import Protocol
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QApplication, QFrame, QPushButton
 
 from app.window.panels.banner import Banner
 from app.window.panels.event_log import EventLog
 from app.window.panels.live_controls import LiveControls
+from app.window.panels.outputs import OutputsPanel
 from app.window.panels.parts import Text, column, row
 from app.window.panels.replay_controls import ReplayControls
 from app.window.panels.scores import ScoresPanel
@@ -42,6 +43,7 @@ class MainWindow(QFrame):
         self.scores = ScoresPanel(workspace)
         self.log = EventLog(workspace)
         self.zones = ZonesPanel(workspace, self.toolbar.zones.click)
+        self.outputs = OutputsPanel(workspace, self.toolbar.outputs.click)
         self.live = LiveControls(workspace)
         self.replay = ReplayControls(workspace)
         self.status = StatusLine(workspace)
@@ -55,7 +57,8 @@ class MainWindow(QFrame):
         self._refreshed_s = 0.0
         self._lay_out()
         self._bind_keys()
-        self.toolbar.zones.toggled.connect(self.stage.edit_zones)
+        for editor in (self.toolbar.zones, self.toolbar.outputs):
+            editor.toggled.connect(lambda _, editor=editor: self._edit(editor))
         self.stage.rename_asked.connect(self.zones.rename)
         self.setWindowTitle("Kinesic")
         self.setAcceptDrops(True)
@@ -68,9 +71,10 @@ class MainWindow(QFrame):
 
     def refresh(self) -> None:
         self._refreshed_s = time.monotonic()
-        editing = self.toolbar.zones.isChecked()
-        self.zones.setVisible(editing)
-        self._results.setVisible(not editing and not self._in_demo)
+        self.workspace.has_focus = QApplication.activeWindow() is not None
+        self.zones.setVisible(self.toolbar.zones.isChecked())
+        self.outputs.setVisible(self.toolbar.outputs.isChecked())
+        self._results.setVisible(not self.stage.from_above and not self._in_demo)
         model = self.workspace.model
         self.model_notice.setText(str(model.card.get("notice", ""))[:_NOTICE_CHARACTERS] if model else "")
         self.model_notice.setVisible(bool(self.model_notice.text()))
@@ -79,7 +83,7 @@ class MainWindow(QFrame):
         for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
             chrome.setVisible(not self._in_demo)
         panels: list[Panel] = [self.toolbar, self.stage, self.scores, self.log, self.zones, self.status]
-        for panel in (*panels, self._below[self.workspace.view]):
+        for panel in (*panels, self.outputs, self._below[self.workspace.view]):
             panel.refresh()
 
     def set_demo(self, wanted: bool) -> None:
@@ -87,7 +91,7 @@ class MainWindow(QFrame):
         if wanted == self._in_demo:
             return
         self._in_demo = wanted
-        self.toolbar.zones.setChecked(False)
+        self._stop_editing()
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if wanted else state & ~full)
         self.stage.flash("Esc leaves full screen" if wanted else "")
@@ -127,13 +131,13 @@ class MainWindow(QFrame):
         results.addSpacing(8)
         results.addWidget(Text("Events", "heading"))
         results.addWidget(self.log, 1)
-        for side in (self._results, self.zones):
+        for side in (self._results, self.zones, self.outputs):
             side.setObjectName("side")
             side.setFixedWidth(_SIDE_PX)
         for below in self._below.values():
             below.setObjectName("below")
         middle = QFrame()
-        row(middle, self.stage, self._results, self.zones).setSpacing(0)
+        row(middle, self.stage, self._results, self.zones, self.outputs).setSpacing(0)
         layout = column(self, self.toolbar, self.banner, middle, *self._below.values(), self.status)
         layout.setSpacing(0)
         layout.setStretchFactor(middle, 1)
@@ -144,6 +148,7 @@ class MainWindow(QFrame):
             "F": lambda: self.set_demo(not self._in_demo),
             "Esc": self._escape,
             "Z": self.toolbar.zones.click,
+            "U": self.toolbar.outputs.click,
             "Del": self.zones.delete,
             "Backspace": self.zones.delete,
             "Ctrl+O": self.replay.choose_file,
@@ -152,6 +157,18 @@ class MainWindow(QFrame):
         for key, action in keys.items():
             QShortcut(QKeySequence(key), self).activated.connect(action)
 
-    def _escape(self) -> None:
+    def _edit(self, toggled: QPushButton) -> None:
+        """Zones and the outputs' spot are both edited on the floor, so only one of them at a time."""
+        zones, outputs = self.toolbar.zones, self.toolbar.outputs
+        if toggled.isChecked():
+            (outputs if toggled is zones else zones).setChecked(False)
+        self.stage.spot.editing = outputs.isChecked()
+        self.stage.look_from_above(zones.isChecked() or outputs.isChecked())
+
+    def _stop_editing(self) -> None:
         self.toolbar.zones.setChecked(False)
+        self.toolbar.outputs.setChecked(False)
+
+    def _escape(self) -> None:
+        self._stop_editing()
         self.set_demo(False)

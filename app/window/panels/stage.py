@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent
 from app.window import theme
 from app.window.panels.cloud_view import CloudView, on_floor
 from app.window.panels.parts import Pill
+from app.window.panels.spot_mark import SpotMark
 from app.window.state.guidance import guidance, simulation_notice
 from app.window.state.palette import person_colour
 from app.window.state.wording import spoken
@@ -31,6 +32,7 @@ class Stage(CloudView):
         self.caption = Pill(self)
         self.hint = Pill(self, bold=False)
         self.simulated = Pill(self, bold=False)
+        self.spot = SpotMark(workspace, self, self._floor)
         self._dragging_zone = False
         self._flash = "", 0.0
         self.setMouseTracking(True)
@@ -51,6 +53,7 @@ class Stage(CloudView):
         feed = self._workspace.feed
         zones, selected = (feed.zones.zones, feed.zones.selected) if feed else ((), None)
         self.show_zones(zones, selected)
+        self.spot.refresh()
         captions = self._workspace.readout().captions()
         tags = []
         if picture := self.picture:
@@ -59,7 +62,8 @@ class Stage(CloudView):
                 tags.append((zone.name, theme.ZONE, 13, corner))
             for figure in picture.figures:
                 event = captions.get(figure.track)
-                text = spoken(event.label) if event else f"Person {figure.track}"
+                role = " · in control" if figure is self.spot.performer else ""
+                text = spoken(event.label) if event else f"Person {figure.track}{role}"
                 size_px = max(14, self.height() // (22 if event else 40))
                 tags.append(
                     (text, theme.colour(figure.colour), size_px, (*figure.centre[:2], figure.head_m + 0.06))
@@ -74,7 +78,8 @@ class Stage(CloudView):
         self.caption.say(text, colour, round(self.height() * CAPTION_SHARE), room_px)
         self.simulated.say(simulation_notice(self._workspace), theme.ZONE, 13, room_px)
         flashed = self._flash[0] if time.monotonic() < self._flash[1] else ""
-        hint = flashed or guidance(self._workspace, editing_zones=self.from_above)
+        editing_zones = self.from_above and not self.spot.editing
+        hint = flashed or self.spot.hint() or guidance(self._workspace, editing_zones=editing_zones)
         self.hint.say("" if newest else hint, theme.TEXT, max(15, self.height() // 28), room_px)
         self.simulated.move(_EDGE_PX, _EDGE_PX)
         for pill in (self.caption, self.hint):
@@ -83,7 +88,7 @@ class Stage(CloudView):
             )
             pill.move((self.width() - pill.width()) // 2, top)
 
-    def edit_zones(self, editing: bool) -> None:
+    def look_from_above(self, editing: bool) -> None:
         self.from_above = editing
         self.follow()
         self.unsetCursor()

@@ -57,13 +57,15 @@ class Toolbar(QFrame):
         self.sensitivity.valueChanged.connect(self._slid)
 
         self.zones = button("Zones", lambda: None, "Limit where gestures are recognised (Z)", checkable=True)
+        self.outputs = button("Outputs", lambda: None, "Send events to other programs (U)", checkable=True)
         self.demo = button("Full screen", on_demo, "A demo that keeps the screen awake (F11)")
         logo = QLabel()
         logo.setPixmap(theme.icon().pixmap(30, 30))
         layout = row(
             self, logo, Text("Kinesic", "brand"), self.tabs, None, Text("Model", "muted"), self.models
         )
-        for widget in (Text("Sensitivity", "muted"), self.sensitivity, self._percent, self.zones, self.demo):
+        buttons = self.zones, self.outputs, self.demo
+        for widget in (Text("Sensitivity", "muted"), self.sensitivity, self._percent, *buttons):
             layout.addWidget(widget)
         for widget in (self.models, self.sensitivity):
             layout.setStretchFactor(widget, 100)
@@ -74,6 +76,7 @@ class Toolbar(QFrame):
     def refresh(self) -> None:
         workspace = self._workspace
         self.tabs.setCurrentIndex(list(View).index(workspace.view))
+        self.outputs.setText("Outputs ●" if workspace.outputs.any_on else "Outputs")
         self._percent.setText(f"{self._share():.0%}")
         if self.models.view().isVisible():
             return

@@ -1,9 +1,11 @@
 """A running sensor, with the recogniser and the recorder that follow it."""
 
 import itertools
+import logging
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
@@ -32,6 +34,8 @@ _RING_S = 2.0
 _REQUEST_S = 10.0  # the figure first ends the gesture it is making
 _LATELY_S = 30.0
 
+_log = logging.getLogger(__name__)
+
 
 @runtime_checkable
 class TakesRequests(Protocol):
@@ -48,7 +52,15 @@ def is_virtual(spec: str) -> bool:
 class Live:
     """Making one, `recognise` and `close` may block. All else returns at once."""
 
-    def __init__(self, source: Source, spec: str, mode: str | None, chores: Chores, notices: Notices) -> None:
+    def __init__(
+        self,
+        source: Source,
+        spec: str,
+        mode: str | None,
+        chores: Chores,
+        notices: Notices,
+        pass_on: Callable[["Live", "Step"], None],
+    ) -> None:
         self.source, self.spec, self.mode = source, spec, mode
         self.simulated = is_virtual(spec)
         self.requestable = source.labels if isinstance(source, TakesRequests) else ()
@@ -56,7 +68,7 @@ class Live:
         self.worker: InferenceWorker | None = None
         self.recorder: Recorder | None = None
         self.knows_empty_room = False
-        self._chores, self._notices = chores, notices
+        self._chores, self._notices, self._pass_on = chores, notices, pass_on
         self._ring = RingBuffer(_RING_S)
         self._drawn = 0
         self._arrivals: deque[tuple[float, int]] = deque(maxlen=45)
@@ -161,12 +173,14 @@ class Live:
 
     def _on_status(self, problem: str | None) -> None:
         self.trouble, self._step = problem, None
+        _log.info("%s", problem or f"{self.source.name} delivers frames.")
         if problem is None and self.source.camera_id != self._camera_id:  # its serial number is known now
             self._camera_id = self.source.camera_id
             self.zones = self._remembered_zones()
             self._pass_on_zones()
 
     def _on_step(self, step: "Step") -> None:
+        self._pass_on(self, step)
         if step.events:
             self._events = (*self._events, *step.events)[-EVENTS_KEPT:]
         if any(event.label == self.requested for event in step.events):

@@ -1,11 +1,14 @@
 """The one message that the window shows until the user dismisses it."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from app.failures import describe
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,18 @@ class Notices:
 
     def tell(self, text: str) -> None:
         self.current = Notice(text, is_problem=False)
+        _log.info("%s", text)
 
     def report(self, error: Exception) -> None:
-        self.current = Notice(describe(error), is_problem=True)
+        notice = Notice(describe(error), is_problem=True)
+        if notice != self.current:  # a failure of every redraw would otherwise push all else out of the log
+            _log.error("%s", notice.text, exc_info=error)
+        self.current = notice
+
+    def withdraw(self, text: str) -> None:
+        """Take this notice away, if it is still shown."""
+        if (notice := self.current) and notice.text == text:
+            self.dismiss()
 
     def dismiss(self) -> None:
         self.current = None

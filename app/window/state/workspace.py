@@ -5,16 +5,16 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from app.window.state import settings
+from app.settings import Settings, load_settings, update_settings
 from app.window.state.awake import KeepAwake
 from app.window.state.chores import Chores
 from app.window.state.feed import Feed, Readout
 from app.window.state.live import Live, is_virtual
 from app.window.state.notices import Notices
+from app.window.state.outlets import Outlets
 from app.window.state.picture import Picture, PictureWorker
 from app.window.state.previews import Preview, previews_of
 from app.window.state.replay import Replay
-from recognizer.stream.events import DEFAULT_SENSITIVITY
 from sensors.catalog import SensorEntry, list_sensors, open_source
 from sensors.mkv.reader import Recording
 from sensors.source import Source
@@ -47,9 +47,13 @@ class Workspace:
         self.model_choices = [model]
         self.loading: str | None = None
         self.previews: dict[str, Preview] = {}
-        self.sensitivity = DEFAULT_SENSITIVITY
+        settings = Settings()
         with self.notices.reporting():
-            self.sensitivity = settings.load_sensitivity(DEFAULT_SENSITIVITY)
+            settings = load_settings()
+        self.sensitivity = settings.sensitivity
+        self.has_focus = False
+        self._sensor_chosen = source is not None and self.view is View.LIVE
+        self.outputs = Outlets(settings, self.notices, self._why_hands_off)
         self._last_watched: tuple[str, str | None] | None = None
         self.cloud_shown = threading.Event()
         """The model waits for this, since importing torch would hold up the first cloud."""
@@ -90,6 +94,7 @@ class Workspace:
         self._chores.do(self._tell_cameras)
 
     def choose_sensor(self, spec: str, mode: str | None = None) -> None:
+        self._sensor_chosen = True
         self._chores.do(lambda: self._watch(open_source(spec, mode), spec, mode))
 
     def open_file(self, path: Path) -> None:
@@ -108,7 +113,7 @@ class Workspace:
     def set_sensitivity(self, sensitivity: float) -> None:
         self.sensitivity = sensitivity
         self._chores.do(self._recognise)
-        self._chores.do(lambda: settings.save_sensitivity(sensitivity))
+        self._chores.do(lambda: update_settings(sensitivity=sensitivity))
 
     def close(self) -> None:
         self._pictures.close()
@@ -119,6 +124,7 @@ class Workspace:
                 if feed:
                     feed.close()
         finally:
+            self.outputs.close()
             self._loader.close()
             self.awake.close()
 
@@ -127,6 +133,13 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _why_hands_off(self) -> str:
+        if self.view is View.REPLAY:
+            return "Replay is shown"
+        if self.live and self.live.simulated and not self._sensor_chosen:
+            return "the virtual Kinect stands in for a camera"
+        return "Kinesic is the program in front" if self.has_focus else ""
 
     def _list_sensors(self) -> None:
         self.sensors = list_sensors()
@@ -147,7 +160,7 @@ class Workspace:
         if self.live:
             self.live.close()
         self._last_watched = spec, mode
-        self.live = Live(source, spec, mode, self._chores, self.notices)
+        self.live = Live(source, spec, mode, self._chores, self.notices, self.outputs.push)
         self._switch()
 
     def _open_recording(self, path: Path) -> None:

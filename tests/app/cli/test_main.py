@@ -8,23 +8,12 @@ import pytest
 from PIL import Image
 
 from app.cli.common import limit_seconds
-from app.cli.main import main, with_default_command
+from app.cli.main import with_default_command
 from models.gesture_cnn import GestureDesign
 from models.model_file import Model, save_model
 from recognizer.sessions.labels import Span, write_labels
 
 CAMERA = ["--intrinsics", "50,50,31.5,23.5", "--fps", "15"]
-
-
-@pytest.fixture
-def kinesic(monkeypatch, capsys):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kinesic", *map(str, arguments)])
-        with pytest.raises(SystemExit) as leaving:
-            main()
-        return SimpleNamespace(code=leaving.value.code, **capsys.readouterr()._asdict())
-
-    return call
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 import os
 import sys
 import threading
-import time
-from dataclasses import replace
 
 import numpy as np
 import platformdirs
@@ -10,15 +8,7 @@ import pytest
 import torch
 
 from app.window.state.workspace import Workspace
-from models.gesture_cnn import GestureDesign
-from models.model_file import Model, save_model
-from recognizer.sessions.labels import Span, labels_path, write_labels
 from sensors import catalog
-from sensors.errors import SourceError
-from sensors.mkv.writer import RecordingWriter
-from sensors.virtual.scenes import open_scene
-
-SMALL_MODE = "NFOV_2X2BINNED"
 
 
 @pytest.fixture(autouse=True)
@@ -89,60 +79,3 @@ def pixels_of():
         return (brightness > 0.3) & (seen @ rgb > 0.995 * brightness * np.linalg.norm(rgb))
 
     return pixels_of
-
-
-@pytest.fixture(scope="session")
-def eager_model(tmp_path_factory):
-    """An untrained model that names one gesture of anybody it watches, but not at the lowest sensitivity."""
-    torch.manual_seed(0)
-    design, labels = GestureDesign(), ("wave", "clap", "<b>own</b> & sign")
-    path = tmp_path_factory.mktemp("model") / "eager.kinesic"
-    save_model(
-        Model(design, design.build(len(labels)), labels, 15, 0.2, {"notice": "<i>Untrained</i>"}), path
-    )
-    return path
-
-
-@pytest.fixture(scope="session")
-def frames():
-    """Three seconds of the virtual performer."""
-    stage = open_scene("gestures", SMALL_MODE).stage
-    return [stage.frame_at(number / 30) for number in range(90)]
-
-
-@pytest.fixture
-def session(frames, tmp_path):
-    path = tmp_path / "take.mkv"
-    with RecordingWriter(path, frames[0].calibration, 30, camera_id="studio") as writer:
-        for frame in frames:
-            writer.write(frame)
-    write_labels(labels_path(path), [Span(1.0, 2.0, "wave", "1")])
-    return path
-
-
-@pytest.fixture
-def camera(frames, monkeypatch):
-    """A plugged-in camera that, like an Azure Kinect, tells its serial number only once it runs."""
-
-    class Camera:
-        kind, title, name, modes, numbered = "azure", "Test camera", "Test camera", ("NEAR", "FAR"), True
-        fps, live, plugged_in, camera_id = 30.0, True, True, "unknown"
-
-        def __init__(self, _number, mode):
-            self.mode = mode
-
-        @classmethod
-        def count(cls):
-            return int(cls.plugged_in)
-
-        def frames(self):
-            number = 0
-            while Camera.plugged_in:
-                self.camera_id = "serial-1"
-                yield replace(frames[number % len(frames)], timestamp_us=number * 33_333)
-                number += 1
-                time.sleep(1 / 30)
-            raise SourceError("The <i>camera</i> was unplugged. Plug it in again.")
-
-    monkeypatch.setattr(catalog, "CAMERAS", (Camera,))
-    return Camera

@@ -1,0 +1,94 @@
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from app.outputs.spot import Spot
+from app.settings import OutputChoice, Settings, load_settings, settings_path, update_settings
+from recognizer.errors import DataError
+
+VERSION_1 = Path(__file__).with_name("settings-version-1.json")
+"""Written by Kinesic 0.1. It must open for ever."""
+MEANT = Settings(
+    sensitivity=0.25,
+    outputs={
+        "osc": OutputChoice(on=True, options={"osc": ("127.0.0.1:9000",)}),
+        "keys": OutputChoice(on=False, options={"key": ("おいで=right",)}),
+    },
+    everyone=True,
+    spots={"azure:000123": Spot(0.5, 2.0, 1.0, 1.25)},
+)
+
+
+@pytest.fixture
+def path():
+    settings_path().parent.mkdir(parents=True)
+    return Path(shutil.copy(VERSION_1, settings_path()))
+
+
+def test_nothing_is_on_and_nothing_is_written_at_first():
+    assert (load_settings().outputs, load_settings().everyone) == ({}, False)
+    assert not settings_path().parent.exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_version_1_opens_however_an_editor_saved_it(path, encoding):
+    text = json.dumps(json.loads(path.read_bytes()), ensure_ascii=False, indent="\t")
+    path.write_text(text, encoding, newline="\r\n")
+    assert load_settings() == MEANT
+
+
+def test_a_change_keeps_the_rest(path):
+    update_settings(sensitivity=1.0)
+    assert load_settings() == MEANT.model_copy(update={"sensitivity": 1.0})
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("", "line 1"),
+        ("[]", "no version"),
+        ("[" * 100_000, "recursion"),
+        (" " * 1_000_001, "too large"),
+        ('{"version": 1, "sensitivity": NaN}', "sensitivity"),
+        ('{"version": 1, "sensitivty": 0.1}', "sensitivty"),
+        ('{"version": 1, "everyone": "no"}', "everyone"),
+        ('{"version": 1, "spots": {"a": {"width_m": 0}}}', "spots.a"),
+        ('{"version": 1, "spots": {"a": {"x": 1}}}', "spots.a.x"),
+    ],
+    ids=range(9),
+)
+def test_damage_is_named_and_the_file_is_kept_aside_when_a_setting_changes(path, text, fault):
+    path.write_text(text)
+    with pytest.raises(DataError, match=f"damaged .*{fault}"):
+        load_settings()
+    update_settings(sensitivity=0.75)
+    assert load_settings() == Settings(sensitivity=0.75)
+    assert path.with_name("settings.damaged.json").read_text() == text
+
+
+def test_a_newer_file_is_neither_read_nor_replaced(path):
+    path.write_text('{"version": 2, "novel": 1}')
+    for attempt in (load_settings, lambda: update_settings(sensitivity=0.1)):
+        with pytest.raises(DataError, match="newer"):
+            attempt()
+    assert "novel" in path.read_text()
+
+
+def test_a_cut_or_corrupt_file_gives_settings_or_one_line(path):
+    rng, whole, messages = random.Random(0), path.read_bytes().rstrip(), []
+    for _ in range(60):
+        at = rng.randrange(len(whole))
+        path.write_bytes(whole[:at])
+        with pytest.raises(DataError):
+            load_settings()
+        path.write_bytes(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
+        try:
+            assert not load_settings().outputs.get("keys", OutputChoice()).on
+        except DataError as error:
+            messages.append(str(error))
+    assert len(messages) > 40
+    assert not any("\n" in message for message in messages)
