@@ -63,8 +63,8 @@ class FrameEncoder(nn.Module):
         count, width = len(rows), patches.shape[1]
         windows = patches.new_zeros(8 * count, width).index_copy_(0, slots, patches)
         blocks = self.widen(self.block(windows.view(count, 8 * width)))
-        # A bag's max is torch's quickest maximum over runs of unequal length.
-        pooled = functional.embedding_bag(rows, blocks, block_offsets[:-1], mode="max")
+        # A bag's max is torch's quickest maximum over runs of unequal length. CUDA's lacks bfloat16.
+        pooled = functional.embedding_bag(rows, blocks.float(), block_offsets[:-1], mode="max")
         features: Tensor = self.project(pooled)
         return features
 
