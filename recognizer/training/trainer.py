@@ -46,7 +46,8 @@ class Trainer:
         self._device = best_device()
         self._network = network.to(self._device).train()
         self._learner: nn.Module = DistributedDataParallel(network) if cluster.size() > 1 else network
-        self.averaged = copy.deepcopy(network).eval().requires_grad_(False)
+        # Moving a copy, even to where it is, packs an LSTM's weights again as cuDNN wants them.
+        self.averaged = copy.deepcopy(network).to(self._device).eval().requires_grad_(False)
         """The network to validate and to keep. Under the papers' schedules it has the latest weights."""
         self._best: dict[str, Tensor] = {}
         matrices = [weight for weight in network.parameters() if weight.ndim > 1]
@@ -109,7 +110,9 @@ class Trainer:
             "best": self._best,
         }
         parts |= {f"optimiser.{index}": one for index, one in self._optimiser.state_dict()["state"].items()}
-        tensors = {f"{part}.{name}": value for part, state in parts.items() for name, value in state.items()}
+        tensors = {
+            f"{part}.{name}": value.cpu() for part, state in parts.items() for name, value in state.items()
+        }
         state = json.dumps({"updates_done": self.updates_done, "plateau": vars(self.plateau)})
         partial = path.with_suffix(".partial")
         safetensors.torch.save_file(tensors, partial, notes | {"trainer": state})
