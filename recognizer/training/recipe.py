@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from models.gesture_cnn import GestureDesign
 from models.gesture_forest import ForestDesign
@@ -40,6 +41,8 @@ class Recipe:
     """Show half of the reels mirrored, when every label's mirror image is known."""
     whole_clips: bool = False
     """A reel is one labelled span, stretched to `reel_steps` by interval frame sampling."""
+    starting_weights: Path | None = None
+    """A safetensors file with some of the network's weights. The others start at random."""
 
     def with_roi_jitter(self, wanted: bool) -> "Recipe":
         size_m = (self.augmentation.roi_jitter_m or ROI_JITTER_M) if wanted else 0.0
