@@ -1,74 +1,127 @@
-"""Finds the people in a stream of frames."""
+"""Finds the people in a stream of frames, with no set-up."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
-from scipy import ndimage
+import torch
 
-from models.relief import BODY, REACH_M
+import resources
+from models.people_net import PeopleNet, load_people_net
+from recognizer.scene.background import Background
 from recognizer.scene.leveller import Leveller
 from recognizer.scene.outline import Outline
-from recognizer.scene.patch import cut
 from recognizer.scene.scene import Person, Scene
-from recognizer.scene.sight import sight_of
+from recognizer.scene.scouting import find_leads
+from recognizer.scene.sight import Floats, Sight, sight_of
+from recognizer.scene.sighting import Sighting, examine, share_out
+from recognizer.scene.tracker import Tracker
 from recognizer.scene.zones import Zone
 from sensors.frame import Frame
 
+SHIPPED_NET = resources.FOLDER / "models" / "people.safetensors"
 UPDATE_HZ = 15
 MAX_WATCHED = 4
+SCOUTING_TURNS = 5
+LOOKS_AT_FIRST = 16
+LOOKS_LATER = 1
+AFRESH_AFTER_S = 0.5
+CENTRE_PITCH_M = 0.05
+ZONE_MARGIN_M = 0.1  # someone who sways on a zone's edge stays inside
+WATCHED_MARGIN_M = 0.3  # and two people at one distance do not take turns at being fourth
 
 
 class PeopleFinder:
-    """Takes what stands free of the floor and the farthest surfaces for one person."""
-
-    def __init__(self, zones: Iterable[Zone] = ()) -> None:
-        self.zones = tuple(zones)
+    def __init__(self, zones: Iterable[Zone] = (), net: PeopleNet | None = None) -> None:
+        self.zones: Sequence[Zone] = tuple(zones)
+        self._net = net or _shipped_net()
+        self._background = Background()
         self._leveller = Leveller()
-        self._empty_mm: np.ndarray | None = None
-        self._capture = False
+        self._tracker = Tracker()
+        self._people: dict[int, Person] = {}
+        self._capture_next = False
+        self._timestamp_us: int | None = None
+        self._time_s = 0.0
+        self._turn = 0
 
     def capture_empty_room(self) -> None:
-        self._capture = True
+        """Take the next frame for the empty room: nothing in it will be, or be part of, a person."""
+        self._capture_next = True
 
     def forget_empty_room(self) -> None:
-        self._empty_mm = None
+        self._capture_next, self._background.empty_room = False, None
 
+    @torch.inference_mode()
     def update(self, frame: Frame) -> Scene:
-        sight, time_s = sight_of(frame), frame.timestamp_us / 1e6
-        self._leveller.look(sight, frame.gravity, time_s)
+        """Call about UPDATE_HZ times a second of stream time."""
+        afresh = self._advance(frame) > AFRESH_AFTER_S
+        sight = sight_of(frame)
+        self._leveller.look(sight, frame.gravity, self._time_s)
+        self._background.learn(frame)
+        if self._capture_next:
+            self._capture_next, self._background.empty_room = False, frame
+
+        sightings = self._find(sight, afresh)
+        share_out(list(sightings.values()))
+        outlines = {
+            track: Outline.around(seen.anchor.copy(), self._leveller.level.down, seen.relief, seen.body)
+            for track, seen in sightings.items()
+        }
+        if outlines and self._leveller.needs_bodies:
+            body = next(iter(outlines.values())).points(sight, self._leveller.level, CENTRE_PITCH_M)
+            self._leveller.follow_body(body, self._time_s)
+
         level = self._leveller.level
-        if self._capture:
-            self._empty_mm, self._capture = frame.depth_mm, False
-        step = max(1, frame.calibration.width // 150)
-        z = frame.depth_mm[::step, ::step] * 0.001
-        cloud = np.stack([*(frame.calibration.rays[:, ::step, ::step] * z), z], axis=-1)
-        free = z > 0
-        if self._empty_mm is not None:
-            free &= np.abs(self._empty_mm[::step, ::step] * 0.001 - z) > 0.1
-        if level.floor_y is not None:
-            free &= cloud @ level.down < level.floor_y - 0.1
-        in_room = not self._leveller.needs_bodies
-        if in_room:
-            free &= ndimage.maximum_filter(z, 3) - z < 0.15
-            blobs, _ = ndimage.label(free)
-            found = [cloud[box][blobs[box] == n + 1] for n, box in enumerate(ndimage.find_objects(blobs))]
-            found = [
-                b
-                for b in found
-                if len(b) > 100 and 0.25 < np.ptp(b[:, 0]) < 1.8 and 0.7 < np.ptp(b[:, 1]) < 2.3
-            ]
-            body = min(found, key=lambda b: abs(np.median(b[:, 0])), default=cloud[0, :0])
-        else:
-            body = cloud[free]
-        if len(body) < 30:
-            return Scene(level, (), {})
-        anchor = np.median(body, axis=0) - 0.45 * level.down
-        relief = cut(sight, anchor[None], level.down, BODY)[0]
-        cells = np.abs(relief) < (0.6 if in_room else REACH_M - 0.01)
-        outline = Outline.around(anchor, level.down, relief, cells)
-        if not in_room:
-            self._leveller.follow_body(outline.points(sight, level, BODY.pitch_m), time_s)
-            level = self._leveller.level
-        x, y, z = np.median(body @ level.rotation.T, axis=0).tolist()
-        zone = next((zone.name for zone in self.zones if zone.contains(x, z)), None)
-        return Scene(level, (Person(1, (x, y, z), zone, zone is not None or not self.zones),), {1: outline})
+        clouds = {track: outline.points(sight, level, CENTRE_PITCH_M) for track, outline in outlines.items()}
+        centres = {track: np.median(cloud, axis=0).tolist() for track, cloud in clouds.items() if len(cloud)}
+        self._people = self._place(centres)
+        return Scene(level, tuple(self._people.values()), outlines)
+
+    def _advance(self, frame: Frame) -> float:
+        """Seconds since the last update. The finder's own clock never runs backwards."""
+        before_us, self._timestamp_us = self._timestamp_us, frame.timestamp_us
+        if before_us is None:
+            return math.inf
+        elapsed_s = max(abs(frame.timestamp_us - before_us) / 1e6, 1e-3)
+        self._time_s += elapsed_s
+        return elapsed_s
+
+    def _find(self, sight: Sight, afresh: bool) -> dict[int, Sighting]:
+        """Search the whole view at the start; after that a part each time, to keep the work even."""
+        down = self._leveller.level.down
+
+        def look_at(anchors: Sequence[Floats]) -> list[Sighting]:
+            sightings = examine(self._net.examiner, sight, np.array(anchors), down)
+            return [self._background.weigh(sighting, sight) for sighting in sightings]
+
+        self._turn = (self._turn + 1) % SCOUTING_TURNS
+        turn, turns = (0, 1) if afresh else (self._turn, SCOUTING_TURNS)
+        leads = find_leads(self._net.scout, sight, down, turn, turns)
+        return self._tracker.update(look_at, leads, LOOKS_AT_FIRST if afresh else LOOKS_LATER, self._time_s)
+
+    def _place(self, centres: dict[int, list[float]]) -> dict[int, Person]:
+        """Everyone's zone and whether they are watched, nearest first."""
+        distances = {track: math.hypot(x, z) for track, (x, _, z) in centres.items()}
+        zones = {track: self._zone_of(track, x, z) for track, (x, _, z) in centres.items()}
+        watched_before = {track for track, person in self._people.items() if person.watched}
+        watched = sorted(
+            (track for track, zone in zones.items() if zone is not None or not self.zones),
+            key=lambda track: distances[track] - WATCHED_MARGIN_M * (track in watched_before),
+        )[:MAX_WATCHED]
+        return {
+            track: Person(track, (x, y, z), zones[track], track in watched)
+            for track, (x, y, z) in sorted(centres.items(), key=lambda item: distances[item[0]])
+        }
+
+    def _zone_of(self, track: int, x: float, z: float) -> str | None:
+        before = self._people[track].zone if track in self._people else None
+        stayed = (zone for zone in self.zones if zone.name == before and zone.contains(x, z, ZONE_MARGIN_M))
+        entered = (zone for zone in self.zones if zone.contains(x, z))
+        zone = next(stayed, None) or next(entered, None)
+        return zone.name if zone else None
+
+
+@cache
+def _shipped_net() -> PeopleNet:
+    return load_people_net(SHIPPED_NET)

@@ -15,7 +15,7 @@ SEED_STEP = 1 / 64  # in rays: 8 cm at 5 m
 SEED_SPACING_M = 0.125
 BULGE_RADIUS_M = 0.24
 MIN_BULGE_M = 0.12
-SCOUT_LOGIT = -2.0  # lenient: the examiner decides
+SCOUT_LOGIT = -1.5  # lenient: the examiner decides
 LEAD_SPACING_M = 0.25
 
 

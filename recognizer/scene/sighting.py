@@ -15,10 +15,12 @@ from recognizer.scene.scouting import shifted
 from recognizer.scene.sight import Floats, Sight
 
 Cells = NDArray[np.float32]
-"""(BODY.rows, BODY.columns)"""
+"""(BODY.rows, BODY.columns), or a stack of those."""
 
 SURE_LOGIT = 5.0
 NOT_THEIRS = -100.0
+COLLAR_CELLS = 4
+NECK_DEPTHS_M = (0.03, 0.11)
 DOUBTFUL_LOGIT = -3.0
 LIMB_CELLS = 40
 LIMB_GAP_CELLS = 2
@@ -62,6 +64,7 @@ def examine(examiner: Examiner, sight: Sight, anchors: Floats, down: Floats) -> 
     outputs = examiner(torch.from_numpy(relief), torch.from_numpy(origins.astype(np.float32)))
     logits, shifts, claims = (np.ascontiguousarray(output.numpy()) for output in outputs)
     claims[np.abs(relief) >= np.float32(REACH_M)] = NOT_THEIRS
+    _settle_necks(relief, claims, origins, shifts)
     necks = shifted(anchors, axes, shifts)
     return [
         Sighting(*row)
@@ -81,6 +84,25 @@ def share_out(sightings: Sequence[Sighting]) -> None:
     ]
     for sighting, cells in lost:
         sighting.claims[cells] = NOT_THEIRS
+
+
+@kernel
+def _settle_necks(relief: Cells, claims: Cells, origins: Floats, shifts: NDArray[np.float32]) -> None:
+    """Keep each neck just behind the surface around it. Small errors in depth would add up along a track."""
+    surface = np.empty((2 * COLLAR_CELLS + 1) ** 2, np.float32)
+    for n in range(len(shifts)):
+        row, column = cell_at(BODY, shifts[n, 0], shifts[n, 1])
+        count = 0
+        for r in range(max(row - COLLAR_CELLS, 0), min(row + COLLAR_CELLS + 1, BODY.rows)):
+            for c in range(max(column - COLLAR_CELLS, 0), min(column + COLLAR_CELLS + 1, BODY.columns)):
+                if claims[n, r, c] > 0:
+                    surface[count] = relief[n, r, c]
+                    count += 1
+        if count > COLLAR_CELLS:
+            skin = np.median(surface[:count])
+            move = min(max(shifts[n, 2], skin + NECK_DEPTHS_M[0]), skin + NECK_DEPTHS_M[1]) - shifts[n, 2]
+            shifts[n, 1] += move * origins[n, 1] / origins[n, 2]  # along the line of sight
+            shifts[n, 2] += move
 
 
 @kernel

@@ -20,6 +20,7 @@ DOUBT_LOGIT = -1.0
 BELIEF_S = 0.3
 REMEMBER_S = 4.0
 SAME_NECK_M = 0.16
+APART_M = 1.2
 TAKEN_M = 0.25
 SAME_BODY_SHARE = 0.6
 RETURN_M = 0.7
@@ -171,4 +172,6 @@ class Tracker:
 
 def _same_person(one: Sighting, other: Sighting) -> bool:
     apart_m = math.dist(one.neck, other.neck)
-    return apart_m < SAME_NECK_M or (apart_m < 1.5 and one.overlap(other) > SAME_BODY_SHARE)
+    if not SAME_NECK_M < apart_m < APART_M:
+        return apart_m < APART_M
+    return max(one.overlap(other), other.overlap(one)) > SAME_BODY_SHARE

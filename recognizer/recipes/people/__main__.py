@@ -28,7 +28,7 @@ def train(real: RealBodies, stills: int, seconds: float, out: Path) -> None:
 
     def examples(count: int, scout: Scout | None) -> Examples:
         rng = np.random.default_rng(0)
-        weights = scout and {name: tensor.numpy() for name, tensor in scout.state_dict().items()}
+        weights = {name: tensor.numpy() for name, tensor in scout.state_dict().items()} if scout else None
         jobs = [
             Job(
                 (scout is None, first),

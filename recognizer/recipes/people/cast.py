@@ -14,7 +14,7 @@ from sensors.virtual.acting import rig
 from sensors.virtual.acting.performer import Performer
 from sensors.virtual.acting.routines import random_pose
 from sensors.virtual.body.actor import Actor
-from sensors.virtual.body.figure import random_figure
+from sensors.virtual.body.figure import Held, random_figure
 from sensors.virtual.cutout import surface
 from sensors.virtual.mesh import Floats, Mesh, rotation
 from sensors.virtual.motion import Joint, Motion, Pose
@@ -22,6 +22,7 @@ from sensors.virtual.motion import Joint, Motion, Pose
 FRAMES_A_CLIP = 8
 UTD_NECK_AND_HANDS = [1, 7, 11]
 NECK_AND_HANDS = [Joint.NECK, Joint.LEFT_HAND, Joint.RIGHT_HAND]
+HELD: tuple[Held, Held] = ("phone", "cup")
 WILD_POSES = 10
 SCRIPTED_POSES = 2
 SEATED_SHARE = 0.25
@@ -93,7 +94,7 @@ class Extra:
         poses += _wild_poses(rng, performer, self._seated)
         joints, palms, curls = (np.stack(track) for track in zip(*poses, strict=True))
         self._motion = Motion(joints, palms, curls, 1.0, performer.height_m)
-        held = ("phone", "cup")[rng.integers(2)] if rng.random() < 0.1 else None
+        held = HELD[rng.integers(2)] if rng.random() < 0.1 else None
         self._actor = Actor(random_figure(rng, performer.height_m, held), self._motion)
 
     def statue(self, rng: np.random.Generator) -> Statue:
@@ -116,7 +117,8 @@ def dented(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     waves = rng.normal(0, 9, (3, 4)).astype(np.float32)
     pushes_m = rng.normal(0, rng.uniform(0.002, 0.012), (4, 3)).astype(np.float32)
     phases = rng.uniform(0, 2 * np.pi, 4).astype(np.float32)
-    return mesh._replace(vertices=mesh.vertices + np.sin(mesh.vertices @ waves + phases) @ pushes_m)
+    vertices = mesh.vertices + np.sin(mesh.vertices @ waves + phases) @ pushes_m
+    return mesh._replace(vertices=vertices.astype(np.float32))
 
 
 def _wild_poses(rng: np.random.Generator, performer: Performer, seated: bool) -> list[Pose]:

@@ -22,6 +22,7 @@ from recognizer.scene.level import Level
 from recognizer.scene.scene import Scene
 from recognizer.sessions.importers import msr_action3d, utd_mhad
 from recognizer.sessions.importers.clips import Clip
+from recognizer.sessions.importers.png import read_image
 from sensors.calibration import Calibration
 from sensors.frame import Frame
 
@@ -51,7 +52,7 @@ def real_rooms(folder: Path, net: PeopleNet | None = None) -> Iterator[RoomResul
         room = path.parents[1]
         facts = json.loads((room / "scene.json").read_bytes())
         lens = Calibration(*(facts[key] for key in ("width", "height", "fx", "fy", "cx", "cy")))
-        frame = Frame(np.array(Image.open(path), np.uint16), 0, lens)
+        frame = Frame(read_image(path), 0, lens)
         scene, iou = play_still(frame, net), None
         if facts["people"] and (mask := room / "mask" / path.name).exists():
             iou = _iou(scene.paint(frame) > 0, np.array(Image.open(mask)) > 0)

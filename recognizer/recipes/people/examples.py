@@ -44,7 +44,7 @@ class Examples(NamedTuple):
 class Job(NamedTuple):
     seed: tuple[int, ...]
     stills: int
-    real: RealBodies
+    real: RealBodies | None
     scout: dict[str, NDArray[np.float32]] | None
     """Its weights. None asks for the scout's examples. The examiner's include its mistakes."""
 

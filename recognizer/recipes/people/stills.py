@@ -31,8 +31,10 @@ REAL_SHARE = 0.25
 NO_ROOM_SHARE = 0.06
 TOUCHING_SHARE = 0.25
 TROUPE = 8
-PERSON_SIZED = (objects.coat_stand, objects.coat_hooks, objects.stack, objects.plant, objects.lamp)
-PERSON_SIZED += (objects.tripod, objects.contraption, furniture.chair, furniture.desk, furniture.shelves)
+PERSON_SIZED = (
+    *(objects.coat_stand, objects.coat_hooks, objects.stack, objects.plant, objects.lamp),
+    *(objects.tripod, objects.contraption, furniture.chair, furniture.desk, furniture.shelves),
+)
 
 
 class Still(NamedTuple):
@@ -186,7 +188,7 @@ def _spoiled(rng: np.random.Generator, depth_mm: NDArray[np.uint16], bordered: b
         row, column = rng.integers(height), rng.integers(width)
         rows, columns = rng.integers(3, height // 12, 2)
         hole = depth_mm[row : row + rows, column : column + columns]
-        y, x = np.ogrid[-1 : 1 : hole.shape[0] * 1j, -1 : 1 : hole.shape[1] * 1j]  # type: ignore[misc]
+        y, x = np.ogrid[-1 : 1 : hole.shape[0] * 1j, -1 : 1 : hole.shape[1] * 1j]
         hole[x * x + y * y < 1] = 0
     if bordered and rng.random() < 0.6:
         top, bottom, left, right = rng.integers(1, 50, 4)
