@@ -57,7 +57,7 @@ def views(
             yield body, np.asarray((hands - anchor.position) @ anchor.turn, np.float32)
 
 
-def _any_arms(rng: np.random.Generator, seated: bool) -> Motion:
+def any_arms(rng: np.random.Generator, seated: bool) -> Motion:
     """Hands anywhere in reach and in any shape, often near the head or each other."""
     line = Timeline(rng, seated=seated)
     for _ in range(STILLS_PER_BODY):
@@ -98,7 +98,7 @@ def _examples(seed: int) -> Singles:
     rows = []
     for _ in range(BODIES_PER_JOB):
         seated = rng.random() < 0.25
-        motion = _any_arms(rng, seated) if rng.random() < 0.45 else mixed_routine(rng, 50, seated=seated)
+        motion = any_arms(rng, seated) if rng.random() < 0.45 else mixed_routine(rng, 50, seated=seated)
         setting = random_setting(rng)
         if rng.random() < 0.12:
             setting = replace(setting, turn_deg=rng.uniform(-100, 100))

@@ -14,9 +14,9 @@ from models.model_file import load_model
 from recognizer.evaluation.evaluate import Outcome, evaluate
 from recognizer.evaluation.scoring import Matches, score_events
 from recognizer.recipes.exam.tables import cause, events_table, markdown, mistakes, silence_table
-from recognizer.recipes.japanese import SEATED_SHARE, close_setting
+from recognizer.recipes.japanese import SEATED_SHARE
 from recognizer.recipes.staging.scripted import ScriptedTake
-from recognizer.recipes.staging.settings import NARROW, WIDE, Setting, random_setting
+from recognizer.recipes.staging.settings import NARROW, WIDE, Setting, close_setting, random_setting
 from recognizer.recipes.staging.takes import staged_takes
 from recognizer.sessions.session import Take
 from sensors.calibration import Calibration

@@ -22,6 +22,8 @@ BYSTANDER_ASIDE_M = (0.85, 1.2)
 BYSTANDER_BEHIND_M = (0.1, 0.9)
 MAX_VIEW_FROM_ABOVE_DEG = 33
 """Filmed from the front, a body has no top to its shoulders."""
+CLEAR_PIXEL_M = 0.005
+"""Where a pixel is no wider than this, a finger is three or more across."""
 
 
 @dataclass(frozen=True)
@@ -135,3 +137,11 @@ def random_setting(rng: np.random.Generator) -> Setting:
             )
             if setting.hands_in_view and to_chest_deg < MAX_VIEW_FROM_ABOVE_DEG:
                 return setting
+
+
+def close_setting(rng: np.random.Generator) -> Setting:
+    """Any installation that shows the fingers."""
+    while True:
+        setting = random_setting(rng)
+        if setting.distance_m / setting.lens.fx <= CLEAR_PIXEL_M:
+            return setting

@@ -10,7 +10,7 @@ from sensors.virtual.acting.timeline import Timeline
 from sensors.virtual.motion import Motion
 
 WRONG_FINGERS = {
-    "me": "fist relaxed grip flat open pinch scoop",
+    "me": "relaxed grip flat open scoop four",  # not a fist: from the front, the hand hides the index finger
     "money": "flat open relaxed grip fist scoop point point_loosely thumb_up vee four",
     "peace": "point point_loosely gun three four flat open relaxed fist horns little thumb_up ring",
 }
