@@ -1,5 +1,6 @@
 """Any failure as one plain message, for the command line and the window alike."""
 
+from app.log import log_path
 from app.outputs.output import OutputError
 from models.errors import ModelError
 from recognizer.errors import DataError
@@ -15,4 +16,7 @@ def describe(error: Exception) -> str:
         return f"{where}{error.strerror}. Check the path, its permissions and the free disk space."
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or work on fewer recordings at once."
-    return f"Unexpected {type(error).__name__}: {error}. Run `kinesic doctor` to check the installation."
+    return (
+        f"Unexpected {type(error).__name__}: {error}. Run `kinesic doctor` to check the installation. "
+        f"The details are in {log_path()}."
+    )

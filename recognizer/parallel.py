@@ -4,9 +4,11 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from recognizer.errors import DataError
@@ -32,7 +34,8 @@ def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iter
     try:
         pending: deque[Future[Result]] = deque()
         for job in jobs:
-            pending.append(pool.submit(_do, job))
+            with _ctrl_c_deferred():  # this may start a worker
+                pending.append(pool.submit(_do, job))
             if len(pending) > JOBS_AHEAD:
                 yield pending.popleft().result()
         while pending:
@@ -51,10 +54,25 @@ def worker_count() -> int:
     return max(min(cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), int(cap)), 1)
 
 
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A process started in here hears of Ctrl+C only once it is ready to end without a traceback."""
+    if sys.platform == "win32":
+        yield
+    else:
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
 def _start_worker(pickled_work: bytes) -> None:
     """The work arrives once, as it may hold a model, and as bytes, so that torch loads after the limits."""
     global _work
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends a worker without a traceback
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     os.environ.update(
         OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1", KINESIC_WORKERS="1"
     )

@@ -1,6 +1,7 @@
 """What the commands share: options, messages and progress on standard error, JSON on standard output."""
 
 import json
+import logging
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from sensors.frame import Frame
 
 DEFAULT_MODEL = "gestures"
+
+_log = logging.getLogger(__name__)
 
 
 def positive(value: float | None) -> float | None:
@@ -40,8 +43,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothin
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
 
 
-def tell(message: str) -> None:
-    """A line for the user, on standard error. It is never read as markup."""
+def tell(message: str, error: Exception | None = None) -> None:
+    """A line for the user on standard error, never read as markup. The log gets it with the traceback."""
+    _log.log(logging.ERROR if error else logging.INFO, "%s", message, exc_info=error)
     print(message, file=sys.stderr, flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -15,11 +16,15 @@ from app.cli.evaluate import evaluate
 from app.cli.export import export
 from app.cli.import_ import import_
 from app.cli.info import info
+from app.cli.interrupts import ending_on_signals
 from app.cli.label import label
 from app.cli.recognize import recognize
 from app.cli.record import record
 from app.cli.train import train
 from app.failures import describe
+from app.log import describe_installation, keeping_log
+
+_log = logging.getLogger(__name__)
 
 app = typer.Typer(
     help="Recognises gestures from a Kinect's depth stream.\n\n"
@@ -33,7 +38,7 @@ app = typer.Typer(
 
 @app.callback()
 def _group() -> None:
-    pass
+    _log.info("Kinesic %s, started with %s", describe_installation(), sys.argv[1:])
 
 
 @app.command("window")
@@ -73,8 +78,10 @@ def with_default_command(arguments: list[str]) -> list[str]:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot carry every label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(with_default_command(sys.argv[1:]), prog_name="kinesic")
-    except Exception as error:
-        tell(describe(error))
-        sys.exit(1)
+    with keeping_log():
+        try:
+            with ending_on_signals():
+                app(with_default_command(sys.argv[1:]), prog_name="kinesic")
+        except Exception as error:
+            tell(describe(error), error)
+            sys.exit(1)

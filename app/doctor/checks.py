@@ -1,17 +1,18 @@
 """Each check looks at one thing that Kinesic needs, and says how to fix it."""
 
 import os
-import platform
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from app.log import describe_installation, log_path
+from app.settings import load_settings, settings_path
+from recognizer.errors import DataError
 from sensors.catalog import CAMERAS
 from sensors.devices.camera import Camera
 from sensors.devices.usb import find_usb, udev_command
@@ -32,14 +33,14 @@ class Finding(NamedTuple):
 
 
 def examine() -> Iterator[Finding]:
-    system = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
-    yield Finding("ok", "Kinesic", f"{version('kinesic')}, {system}")
+    yield Finding("ok", "Kinesic", describe_installation())
+    yield Finding("ok", "Log", str(log_path()))
     checks: dict[str, Callable[[], Finding]] = {
         camera.title: partial(check_camera, camera) for camera in CAMERAS
     }
     if sys.platform == "linux":
         checks["udev rule"] = check_udev_rule
-    checks |= {"OpenGL": check_opengl, "GPU": check_gpu, "Models": check_models}
+    checks |= {"OpenGL": check_opengl, "GPU": check_gpu, "Models": check_models, "Settings": check_settings}
     findings = []
     for subject, check in checks.items():
         try:
@@ -49,6 +50,14 @@ def examine() -> Iterator[Finding]:
             findings.append(Finding("FIX", subject, detail, "Install Kinesic again: see docs/install.md."))
         yield findings[-1]
     yield next_step(findings)
+
+
+def check_settings() -> Finding:
+    try:
+        load_settings()
+    except DataError as error:
+        return Finding("FIX", "Settings", "cannot be used", str(error))
+    return Finding("ok", "Settings", str(settings_path()))
 
 
 def next_step(findings: list[Finding]) -> Finding:

@@ -12,12 +12,17 @@ if TYPE_CHECKING:
 
 _WITHOUT_WINDOW = "`kinesic recognize SOURCE` works without a window."
 _GIL_TURN_S = 0.0005
+_SIGNAL_POLL_MS = 100
 
 
 def launch(source: str | None, model: str, fullscreen: bool) -> None:
     # Each OpenGL call gives up the GIL. At the default turn of 5 ms, winning it back from a thread that
     # imports torch would make one redraw take a second.
     sys.setswitchinterval(_GIL_TURN_S)
+    # Only noted here: an exception would be lost in the imports of Qt and OpenGL, or in the event loop.
+    signals: list[int] = []
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: signals.append(number))
     with Workspace(source, model) as workspace:  # first, so that the camera starts while Qt loads
         application = start_qt()
         from PySide6.QtCore import QTimer
@@ -25,8 +30,9 @@ def launch(source: str | None, model: str, fullscreen: bool) -> None:
         from app.window.main_window import MainWindow
 
         window = MainWindow(workspace)
-        for stop in (signal.SIGINT, signal.SIGTERM):  # by a timer, as the loop may not be running yet
-            signal.signal(stop, lambda *_: QTimer.singleShot(0, application.quit))
+        watch = QTimer(window, interval=_SIGNAL_POLL_MS)
+        watch.timeout.connect(lambda: application.exit() if signals else None)
+        watch.start()
         window.show()
         window.set_demo(fullscreen)
         with workspace.notices.reporting_uncaught():
