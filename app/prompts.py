@@ -61,11 +61,12 @@ def storage(recorder: "Recorder") -> str:
     return " · ".join(parts)
 
 
-def summary(studio: "Studio") -> str:
+def summary(studio: "Studio", name: str = "") -> str:
     """What a finished sitting has left on disk."""
     recorder, takes = studio.recorder, studio.saved_takes
     if not recorder.written:
         return ""
-    saved = f"Saved {takes} take{'' if takes == 1 else 's'} ({size(recorder.size_bytes)}) in {recorder.path}."
+    count = f"{takes} take{'' if takes == 1 else 's'}"
+    saved = f"Saved {count} ({size(recorder.size_bytes)}) in {name or recorder.path}."
     dropped = f" {recorder.dropped} frames were dropped because the disk fell behind."
     return saved + (dropped if recorder.dropped else "")

@@ -1,7 +1,11 @@
+import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
+
+ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +22,35 @@ def own_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(home))
+
+
+@pytest.fixture(scope="session")
+def sdk_folder():
+    """The environment that `make test` gives the real Azure Kinect SDK."""
+    if not (ROOT / ".venv-sdk" / "bin" / "python").exists():
+        pytest.skip("there is no .venv-sdk")
+    return ROOT / ".venv-sdk"
+
+
+@pytest.fixture(scope="session")
+def run_with_sdk(sdk_folder):
+    """Runs Python there, with Kinesic importable, and returns what it printed."""
+
+    def run(*arguments):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("K4A_")}
+        done = subprocess.run(
+            [sdk_folder / "bin" / "python", *map(str, arguments)],
+            env=environment | {"PYTHONPATH": str(ROOT)},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def read_with_sdk(run_with_sdk):
+    """What libk4arecord finds in each of some files."""
+    return lambda *paths: json.loads(run_with_sdk(ROOT / "tests/sensors/mkv/sdk_reader.py", *paths))

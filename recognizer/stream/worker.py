@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 from recognizer.stream.pipeline import Pipeline, Step
+from sensors.frame import Frame
 from sensors.ring import RingBuffer
 
 POLL_S = 0.1
@@ -26,6 +27,8 @@ class InferenceWorker:
         on_error: Callable[[Exception], None],
     ) -> None:
         self.pipeline: Pipeline | None = None
+        self.frame: Frame | None = None
+        """The one that the newest step is about."""
         self.skipped = 0
         self.latency_ms = 0.0
         """From taking a frame to its decision, averaged over about a second."""
@@ -71,4 +74,5 @@ class InferenceWorker:
             if step := pipeline.push(frame):
                 took_ms = (time.perf_counter() - began) * 1000
                 self.latency_ms += LATENCY_SMOOTHING * (took_ms - self.latency_ms)
+                self.frame = frame
                 self._on_step(step)

@@ -14,13 +14,12 @@ from sensors.frame import Frame
 LOOK_BACK_S = 0.13
 MOVED_M = 0.03
 """In LOOK_BACK_S: faster than anyone sways."""
-AWAY_M = 0.09
+AWAY_M = 0.06
 DEPTH_NOISE_M = 0.02
 PITCH_M = 0.015
-MOVING_M2 = 0.002
-"""A few fingers' worth of surface."""
-AWAY_M2 = 0.006
-"""Half a hand."""
+MOVING_M2 = 0.003
+AWAY_M2 = 0.005
+"""A third of a hand, and half of one."""
 NOISE_FACTOR = 2.5
 _NOISE_STEPS = 150
 _GRID = np.linspace(-1, 1, 5)
@@ -76,7 +75,7 @@ class MovementMeter:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Frame]] = deque()
         self._areas_m2: deque[float] = deque([0.0], maxlen=_NOISE_STEPS)
-        self._rest: Frame | None = None
+        self._rest: tuple[Frame, Surface] | None = None
         self._moved_s = -math.inf
 
     def measure(self, time_s: float, frame: Frame, surface: Surface, *, resting: bool) -> Movement:
@@ -92,5 +91,7 @@ class MovementMeter:
         if moving:
             self._moved_s = time_s
         if self._rest is None or (resting and time_s - self._moved_s > 2 * LOOK_BACK_S):
-            self._rest = self._recent[0][1]
-        return Movement(time_s, moving, new_area_m2(frame, surface, self._rest, AWAY_M) > AWAY_M2 + noise_m2)
+            self._rest = frame, surface
+        # Arms that lie on the chest add next to nothing: they show by where they no longer hang.
+        away_m2 = new_area_m2(frame, surface, self._rest[0], AWAY_M) + new_area_m2(*self._rest, frame, AWAY_M)
+        return Movement(time_s, moving, away_m2 > AWAY_M2 + noise_m2)

@@ -1,9 +1,7 @@
 """Our files in the real libk4arecord and in PyAV, and PyAV's files in our reader."""
 
 import hashlib
-import json
 from dataclasses import replace
-from pathlib import Path
 
 import av
 import numpy as np
@@ -15,11 +13,6 @@ from sensors.mkv import layout
 from sensors.mkv.reader import Recording
 from sensors.mkv.writer import RecordingWriter
 from tests.sensors.samples import SMALL, azure_lens, make_frame, make_frames, write
-
-
-@pytest.fixture
-def read_with_sdk(run_with_sdk):
-    return lambda *paths: json.loads(run_with_sdk(Path(__file__).with_name("sdk_reader.py"), *paths))
 
 
 def hashes(frames):
