@@ -14,6 +14,8 @@ from websockets.sync.client import connect
 from app.cli import recognize as command
 from app.outputs.spot import Spot
 from app.settings import OutputChoice, update_settings
+from models.interaction import InteractionDesign
+from models.model_file import Model, save_model
 from recognizer.scene.zones import Zone, save_zones
 from recognizer.stream.pipeline import Pipeline
 from sensors import thread
@@ -186,3 +188,14 @@ def test_ctrl_c_ends_an_endless_source_quietly(eager_model):
         finally:
             process.kill()
     assert (process.returncode, errors) == (130, b"")
+
+
+@pytest.mark.parametrize("x_m", [-1.2, 1.2])
+def test_of_two_people_one_is_heard_and_their_interaction_from_either_side(recognize, osc, tmp_path, x_m):
+    source, options = "virtual:interactions", ["--osc", osc.port, "--spot", f"{x_m},3,2.2,4"]
+    assert {event["track"] for event in recognize(source, *options).events} == {1, 2}
+    assert len(osc.messages()) == 1
+    design, model = InteractionDesign(), tmp_path / "pairs.kinesic"
+    save_model(Model(design, design.build(1), ("hug",), 15, 0.5), model)
+    recognize(source, *options, "--model", model)
+    assert [message[1] for message in osc.messages()] == ["wave", "hug"]
