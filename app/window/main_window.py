@@ -14,6 +14,7 @@ from app.window.panels.event_log import EventLog
 from app.window.panels.live_controls import LiveControls
 from app.window.panels.outputs import OutputsPanel
 from app.window.panels.parts import Text, column, row
+from app.window.panels.record.side import RecordPanel
 from app.window.panels.replay_controls import ReplayControls
 from app.window.panels.scores import ScoresPanel
 from app.window.panels.stage import Stage
@@ -45,15 +46,17 @@ class MainWindow(QFrame):
         self.zones = ZonesPanel(workspace, self.toolbar.zones.click)
         self.outputs = OutputsPanel(workspace, self.toolbar.outputs.click)
         self.live = LiveControls(workspace)
+        self.record = RecordPanel(workspace, self.live)
         self.replay = ReplayControls(workspace)
         self.status = StatusLine(workspace)
         self._below: dict[View, LiveControls | ReplayControls] = {
             View.LIVE: self.live,
+            View.RECORD: self.live,
             View.REPLAY: self.replay,
         }
         self._results = QFrame()
         self.model_notice = Text(role="muted", wrap=True)
-        self._in_demo = False
+        self._in_demo = self._awake = False
         self._refreshed_s = 0.0
         self._lay_out()
         self._bind_keys()
@@ -74,16 +77,22 @@ class MainWindow(QFrame):
         self.workspace.has_focus = QApplication.activeWindow() is not None
         self.zones.setVisible(self.toolbar.zones.isChecked())
         self.outputs.setVisible(self.toolbar.outputs.isChecked())
-        self._results.setVisible(not self.stage.from_above and not self._in_demo)
+        beside, recording = (
+            not self.stage.from_above and not self._in_demo,
+            self.workspace.view is View.RECORD,
+        )
+        self._results.setVisible(beside and not recording)
+        self.record.setVisible(beside and recording)
+        self._keep_awake(self._in_demo or self.workspace.booth.studio is not None)
         model = self.workspace.model
         self.model_notice.setText(str(model.card.get("notice", ""))[:_NOTICE_CHARACTERS] if model else "")
         self.model_notice.setVisible(bool(self.model_notice.text()))
-        for view, below in self._below.items():
-            below.setVisible(view is self.workspace.view)
+        for below in (self.live, self.replay):
+            below.setVisible(below is self._below.get(self.workspace.view))
         for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
             chrome.setVisible(not self._in_demo)
         panels: list[Panel] = [self.toolbar, self.stage, self.scores, self.log, self.zones, self.status]
-        for panel in (*panels, self.outputs, self._below[self.workspace.view]):
+        for panel in (*panels, self.outputs, self.record, self._below[self.workspace.view]):
             panel.refresh()
 
     def set_demo(self, wanted: bool) -> None:
@@ -95,10 +104,6 @@ class MainWindow(QFrame):
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if wanted else state & ~full)
         self.stage.flash("Esc leaves full screen" if wanted else "")
-        if wanted:
-            self.workspace.awake.hold()
-        else:
-            self.workspace.awake.release()
         self.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -117,6 +122,11 @@ class MainWindow(QFrame):
         self._clock.stop()
         self.toolbar.settle()
 
+    def _keep_awake(self, wanted: bool) -> None:
+        if wanted != self._awake:
+            self._awake = wanted
+            (self.workspace.awake.hold if wanted else self.workspace.awake.release)()
+
     def _tick(self) -> None:
         self.banner.refresh()  # first, so that it shows a failure of what follows
         redrawn = self.stage.advance()
@@ -131,14 +141,14 @@ class MainWindow(QFrame):
         results.addSpacing(8)
         results.addWidget(Text("Events", "heading"))
         results.addWidget(self.log, 1)
-        for side in (self._results, self.zones, self.outputs):
+        for side in (self._results, self.record, self.zones, self.outputs):
             side.setObjectName("side")
             side.setFixedWidth(_SIDE_PX)
         for below in self._below.values():
             below.setObjectName("below")
         middle = QFrame()
-        row(middle, self.stage, self._results, self.zones, self.outputs).setSpacing(0)
-        layout = column(self, self.toolbar, self.banner, middle, *self._below.values(), self.status)
+        row(middle, self.stage, self._results, self.record, self.zones, self.outputs).setSpacing(0)
+        layout = column(self, self.toolbar, self.banner, middle, self.live, self.replay, self.status)
         layout.setSpacing(0)
         layout.setStretchFactor(middle, 1)
 
@@ -149,8 +159,8 @@ class MainWindow(QFrame):
             "Esc": self._escape,
             "Z": self.toolbar.zones.click,
             "U": self.toolbar.outputs.click,
-            "Del": self.zones.delete,
-            "Backspace": self.zones.delete,
+            "Del": self._delete,
+            "Backspace": self._delete,
             "Ctrl+O": self.replay.choose_file,
             "Ctrl+Q": self.close,
         }
@@ -169,6 +179,10 @@ class MainWindow(QFrame):
         self.toolbar.zones.setChecked(False)
         self.toolbar.outputs.setChecked(False)
 
+    def _delete(self) -> None:
+        (self.zones if self.zones.isVisible() else self.replay.labels).delete()
+
     def _escape(self) -> None:
+        self.record.stop()
         self._stop_editing()
         self.set_demo(False)

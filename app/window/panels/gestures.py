@@ -14,7 +14,7 @@ from app.window.panels.parts import fill, row
 from app.window.state.palette import person_colour
 from app.window.state.previews import Preview
 from app.window.state.wording import spoken
-from app.window.state.workspace import Workspace
+from app.window.state.workspace import View, Workspace
 from sensors.virtual.motion import Joint
 
 _FRAME_STRIDE = 2
@@ -27,9 +27,9 @@ _ARMS = {
 
 
 class GestureCard(QAbstractButton):
-    def __init__(self, label: str) -> None:
+    def __init__(self, label: str, key: str = "") -> None:
         super().__init__()
-        self.label = label
+        self.label, self._title = label, f"{key} {spoken(label)}".strip()
         self.preview: Preview | None = None
         self._frame = 0
         self._highlight: QColor | None = None
@@ -74,9 +74,7 @@ class GestureCard(QAbstractButton):
                 fill(painter, box.adjusted(2, 2, -2, -2), theme.RAISED, 6)
                 painter.setPen(self._highlight or theme.TEXT)
                 name = box.adjusted(3, figure.bottom() if self.preview else 0, -3, -3)
-                painter.drawText(
-                    name, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, spoken(self.label)
-                )
+                painter.drawText(name, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._title)
             if self.preview:
                 painter.drawPixmap(figure.topLeft(), self._sprite(self.preview, figure))
 
@@ -102,7 +100,7 @@ class GestureStrip(QScrollArea):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._labels: tuple[str, ...] = ()
+        self._listed: tuple[tuple[str, ...], bool] = (), False
         self.cards: list[GestureCard] = []
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -110,10 +108,14 @@ class GestureStrip(QScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def refresh(self) -> None:
-        model, live = self._workspace.model, self._workspace.live
-        if model and model.labels != self._labels:
-            self._labels = model.labels
-            self.cards = [GestureCard(label) for label in model.labels]
+        """In Record, the cards are those of the session."""
+        model, live, booth = self._workspace.model, self._workspace.live, self._workspace.booth
+        recording, studio = self._workspace.view is View.RECORD, booth.studio
+        labels = booth.gestures if recording else model.labels if model else ()
+        keyed = studio is not None and studio.plan.free
+        if (labels, keyed) != self._listed:
+            self._listed = labels, keyed
+            self.cards = [GestureCard(label, f"{n} ·" * keyed) for n, label in enumerate(labels, 1)]
             for card in self.cards:
                 card.clicked.connect(partial(self._request, card.label))
             holder = QFrame()
@@ -122,13 +124,19 @@ class GestureStrip(QScrollArea):
         self.setFixedHeight(max(100, self.window().height() // 6))
         captions = self._workspace.readout().captions().values()
         highlights = {event.label: theme.colour(person_colour(event.track)) for event in captions}
+        previews = booth.previews if recording else self._workspace.previews
+        wanted = studio.prompt.label if studio else live and live.requested
         for card in self.cards:
-            asked = theme.ZONE if live and live.requested == card.label else None
-            card.setEnabled(live is not None and card.label in live.requestable)
-            card.advance(self._workspace.previews.get(card.label), highlights.get(card.label, asked))
+            asked = theme.ZONE if wanted == card.label else None
+            card.setEnabled(keyed if studio else live is not None and card.label in live.requestable)
+            card.advance(previews.get(card.label), highlights.get(card.label, asked))
+            if studio and asked:
+                self.ensureWidgetVisible(card)
 
     def _request(self, label: str, *_: object) -> None:
-        if live := self._workspace.live:
+        if studio := self._workspace.booth.studio:
+            studio.press(studio.plan.gestures.index(label) + 1)
+        elif live := self._workspace.live:
             live.request(label)
 
 

@@ -6,7 +6,7 @@ from app.window.panels.gestures import GestureStrip
 from app.window.panels.parts import Text, button, column, row
 from app.window.state.live import Live
 from app.window.state.wording import clock
-from app.window.state.workspace import Workspace
+from app.window.state.workspace import View, Workspace
 from sensors.catalog import SensorEntry
 
 _LOOK_AGAIN = "Look for cameras again"
@@ -51,13 +51,16 @@ class LiveControls(QFrame):
         flowing = live is not None and not live.trouble
         for box in (self.sensors, self.modes):  # a slip of the mouse wheel must not end a recording
             box.setEnabled(recorder is None)
+        self.record.setVisible(self._workspace.view is View.LIVE)
         self.record.setEnabled(flowing)
         self.record.setChecked(recorder is not None)
         dropped = f" · {recorder.dropped} dropped" if recorder and recorder.dropped else ""
         self.record.setText(
             f"■ Stop  {clock(recorder.duration_s, tenths=False)}{dropped}" if recorder else "● Record"
         )
-        self.empty_room.setEnabled(flowing and self._workspace.model is not None)
+        self.empty_room.setEnabled(
+            flowing and self._workspace.model is not None and not (live and live.studio)
+        )
         if live and live.countdown_s:
             self.empty_room.setText("Cancel the capture")
         else:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent
 from app.window import theme
 from app.window.panels.cloud_view import CloudView, on_floor
 from app.window.panels.parts import Pill
+from app.window.panels.record.prompter import Prompter
 from app.window.panels.spot_mark import SpotMark
 from app.window.state.guidance import guidance, simulation_notice
 from app.window.state.palette import person_colour
@@ -33,6 +34,7 @@ class Stage(CloudView):
         self.hint = Pill(self, bold=False)
         self.simulated = Pill(self, bold=False)
         self.spot = SpotMark(workspace, self, self._floor)
+        self.prompter = Prompter(self)
         self._dragging_zone = False
         self._flash = "", 0.0
         self.setMouseTracking(True)
@@ -80,7 +82,9 @@ class Stage(CloudView):
         flashed = self._flash[0] if time.monotonic() < self._flash[1] else ""
         editing_zones = self.from_above and not self.spot.editing
         hint = flashed or self.spot.hint() or guidance(self._workspace, editing_zones=editing_zones)
-        self.hint.say("" if newest else hint, theme.TEXT, max(15, self.height() // 28), room_px)
+        studio = self._workspace.booth.studio
+        self.prompter.show_prompt(studio.prompt if studio else None, self)
+        self.hint.say("" if newest or studio else hint, theme.TEXT, max(15, self.height() // 28), room_px)
         self.simulated.move(_EDGE_PX, _EDGE_PX)
         for pill in (self.caption, self.hint):
             top = (

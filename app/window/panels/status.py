@@ -24,11 +24,11 @@ class StatusLine(QFrame):
         live, replay = self._workspace.live, self._workspace.replay
         source: list[str] = []
         figures: list[str] = []
-        if self._workspace.view is View.LIVE and live:
+        if self._workspace.on_camera and live:
             source, figures = _of_live(live)
         elif self._workspace.view is View.REPLAY and replay:
             source, figures = _of_replay(replay)
-        if live and live.recorder and self._workspace.view is not View.LIVE:
+        if live and live.recorder and not live.studio and self._workspace.view is not View.LIVE:
             figures.insert(0, "Live is still recording")
         self.source.say(_GAP.join(source))
         self.figures.say(_GAP.join(figures))

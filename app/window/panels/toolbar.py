@@ -77,6 +77,8 @@ class Toolbar(QFrame):
         workspace = self._workspace
         self.tabs.setCurrentIndex(list(View).index(workspace.view))
         self.outputs.setText("Outputs ●" if workspace.outputs.any_on else "Outputs")
+        for control in (self.tabs, self.models, self.zones, self.outputs):
+            control.setEnabled(workspace.booth.studio is None)
         self._percent.setText(f"{self._share():.0%}")
         if self.models.view().isVisible():
             return

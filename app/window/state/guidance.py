@@ -11,7 +11,7 @@ def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
         return f"Opening {workspace.opening.name}…"
     if workspace.view is View.REPLAY and replay is None:
         return "Drop a .mkv recording here, or choose Open"
-    if workspace.view is View.LIVE and (live is None or live.trouble):
+    if workspace.on_camera and (live is None or live.trouble):
         return "Waiting for the camera. Or choose another sensor below" if live else "Looking for a camera…"
     if picture is None:
         return "Starting…"
@@ -29,11 +29,23 @@ def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
         return ""
     if picture.figures and not any(figure.watched for figure in picture.figures):
         return "Step into a zone"
+    if workspace.view is View.RECORD:
+        return _for_recording(workspace)
     if live.simulated:
         return _for_simulation(live, workspace.model.labels)
     if not picture.figures:
         return "Step in front of the camera, 1.5 to 3.5 m away"
     return "" if live.saw_gesture_lately else "Make one of the gestures below"
+
+
+def _for_recording(workspace: Workspace) -> str:
+    if workspace.booth.finished:
+        return "Recorded. Check the labels, or teach these gestures"
+    return (
+        "Press Start recording, then step back"
+        if workspace.booth.gestures
+        else "Name your gestures on the right"
+    )
 
 
 def _for_simulation(live: Live, labels: tuple[str, ...]) -> str:
@@ -48,7 +60,7 @@ def _for_simulation(live: Live, labels: tuple[str, ...]) -> str:
 
 def simulation_notice(workspace: Workspace) -> str:
     live = workspace.live
-    if not (live and workspace.view is View.LIVE and live.simulated):
+    if not (live and workspace.on_camera and live.simulated):
         return ""
     if workspace.sensors and is_virtual(workspace.sensors[0].spec):
         return "Simulated Kinect: no camera was found"

@@ -1,18 +1,17 @@
 """A running sensor, with the recogniser and the recorder that follow it."""
 
-import itertools
 import logging
 import math
 import time
 from collections import deque
 from collections.abc import Callable
-from datetime import datetime
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from app.window.state.chores import Chores
 from app.window.state.feed import Moment, Readout
 from app.window.state.notices import Notices
-from app.window.state.settings import recordings_folder
+from app.window.state.settings import new_recording_path
 from app.window.state.wording import clock
 from app.window.state.zone_plan import ZonePlan, remembered_plan
 from recognizer.stream.events import Event
@@ -20,11 +19,12 @@ from sensors.catalog import VIRTUAL
 from sensors.errors import SourceError
 from sensors.recorder import Recorder
 from sensors.ring import RingBuffer
-from sensors.source import Source
+from sensors.source import Directable, Source
 from sensors.thread import SensorThread
 
 if TYPE_CHECKING:
     from models.model_file import Model
+    from recognizer.sessions.guided.studio import Studio
     from recognizer.stream.pipeline import Pipeline, Step
     from recognizer.stream.worker import InferenceWorker
 
@@ -35,14 +35,6 @@ _REQUEST_S = 10.0  # the figure first ends the gesture it is making
 _LATELY_S = 30.0
 
 _log = logging.getLogger(__name__)
-
-
-@runtime_checkable
-class TakesRequests(Protocol):
-    @property
-    def labels(self) -> tuple[str, ...]: ...
-
-    def request(self, label: str) -> None: ...
 
 
 def is_virtual(spec: str) -> bool:
@@ -63,10 +55,11 @@ class Live:
     ) -> None:
         self.source, self.spec, self.mode = source, spec, mode
         self.simulated = is_virtual(spec)
-        self.requestable = source.labels if isinstance(source, TakesRequests) else ()
+        self.requestable = source.labels if isinstance(source, Directable) else ()
         self.trouble: str | None = None
         self.worker: InferenceWorker | None = None
         self.recorder: Recorder | None = None
+        self.studio: Studio | None = None
         self.knows_empty_room = False
         self._chores, self._notices, self._pass_on = chores, notices, pass_on
         self._ring = RingBuffer(_RING_S)
@@ -90,6 +83,12 @@ class Live:
             return 0.0
         (first_s, first_count), (last_s, last_count) = arrivals[0], arrivals[-1]
         return (last_count - first_count) / (last_s - first_s)
+
+    @property
+    def bytes_per_s(self) -> float:
+        """Of an uncompressed recording; 0 before the first frame."""
+        frame = self._ring.newest()
+        return frame.depth_mm.nbytes * self.source.fps if frame else 0.0
 
     @property
     def saw_gesture_lately(self) -> bool:
@@ -143,7 +142,7 @@ class Live:
         self.worker.start()
 
     def request(self, label: str) -> None:
-        if isinstance(self.source, TakesRequests) and label in self.requestable:
+        if isinstance(self.source, Directable) and label in self.requestable:
             self.source.request(label)
             self._request = label, time.monotonic() + _REQUEST_S
 
@@ -158,6 +157,12 @@ class Live:
 
     def toggle_recording(self) -> None:
         self._chores.do(self.recorder.finish if self.recorder else self._start_recording)
+
+    def guide(self, studio: "Studio | None") -> None:
+        """While a studio has the frames, gestures are only examples: no event is shown or passed on."""
+        self.studio, self.recorder = studio, studio.recorder if studio else None
+        if studio:
+            self._sensor.record(studio.recorder)
 
     def close(self) -> None:
         self._sensor.stop()
@@ -180,6 +185,9 @@ class Live:
             self._pass_on_zones()
 
     def _on_step(self, step: "Step") -> None:
+        if (studio := self.studio) and self.worker and self.worker.frame:
+            studio.push(self.worker.frame, step.scene)
+            step = replace(step, events=())
         self._pass_on(self, step)
         if step.events:
             self._events = (*self._events, *step.events)[-EVENTS_KEPT:]
@@ -193,16 +201,14 @@ class Live:
 
     def _on_error(self, error: Exception) -> None:
         self._model = self._step = self._capture_at_s = None  # choosing a model again starts a new worker
+        if studio := self.studio:
+            studio.stop()
         self._notices.report(error)
 
     def _start_recording(self) -> None:
         if self.recorder:
             return
-        folder, stamp = recordings_folder(), f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
-        folder.mkdir(parents=True, exist_ok=True)
-        paths = (folder / f"{stamp}{f'_{number}' if number > 1 else ''}.mkv" for number in itertools.count(1))
-        path = next(path for path in paths if not path.exists())
-        self.recorder = Recorder(path, self.source, on_finished=self._on_recorded)
+        self.recorder = Recorder(new_recording_path(), self.source, on_finished=self._on_recorded)
         self._sensor.record(self.recorder)
 
     def _on_recorded(self, problem: str | None) -> None:

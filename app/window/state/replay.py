@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from app.window.state.analysis import Analysis
 from app.window.state.chores import Chores
 from app.window.state.feed import Moment, Readout
+from app.window.state.labelling import Labelling
 from app.window.state.notices import Notices
 from app.window.state.playhead import Playhead
 from app.window.state.zone_plan import remembered_plan
-from recognizer.sessions.labels import Span, labels_path, read_labels
+from recognizer.sessions.editing import Labels
 from sensors.mkv.reader import Recording
 
 if TYPE_CHECKING:
@@ -26,17 +27,17 @@ class Replay:
         self.playhead = Playhead(recording)
         self.analysis: Analysis | None = None
         self.zones = remembered_plan(recording.camera_id, self._analyse_later, chores, notices)
-        self.spans: list[Span] | None = None
-        """None without a labels file."""
         self._chores, self._notices = chores, notices
         self._model: Model | None = None
         self._sensitivity = 0.0
         self._drawn: object = None
         if not recording.complete:
             notices.tell(f"{recording.name} is cut off or was never closed. Every whole frame of it is here.")
-        with notices.reporting():
-            if labels_path(self.path).exists():
-                self.spans = read_labels(labels_path(self.path), recording.duration_s)
+        self.labelling = Labelling(recording, chores, notices)
+
+    @property
+    def spans(self) -> Labels:
+        return self.labelling.labels
 
     @property
     def path(self) -> Path:
@@ -47,6 +48,15 @@ class Replay:
         if (model, sensitivity) != (self._model, self._sensitivity):
             self._model, self._sensitivity = model, sensitivity
             self._analyse_later()
+
+    def accept_at(self, time_s: float, slack_s: float) -> None:
+        """Make a label of the prediction there."""
+        if analysis := self.analysis:
+            near = [
+                event for event in analysis.events if event.start - slack_s <= time_s <= event.at + slack_s
+            ]
+            near.sort(key=lambda event: abs((event.start + event.at) / 2 - time_s))
+            self.labelling.accept(analysis, near[:1])
 
     def next_moment(self, timeout_s: float) -> Moment | None:
         deadline_s = time.monotonic() + timeout_s
@@ -71,6 +81,7 @@ class Replay:
         return Readout(time_s, analysis.at(time_s)[1], analysis.events) if analysis else Readout(time_s)
 
     def close(self) -> None:
+        self.labelling.save()
         self._model = None
         if self.analysis:
             self.analysis.stop()

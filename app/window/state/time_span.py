@@ -38,5 +38,8 @@ class TimeSpan(NamedTuple):
             else self._placed(time_s - self.length_s / 4, self.length_s)
         )
 
+    def shifted(self, share: float) -> "TimeSpan":
+        return self._placed(self.time_at(share), self.length_s)
+
     def _placed(self, start_s: float, length_s: float) -> "TimeSpan":
         return TimeSpan(min(max(start_s, 0.0), self.whole_s - length_s), length_s, self.whole_s)

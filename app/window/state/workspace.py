@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 from app.settings import Settings, load_settings, update_settings
 from app.window.state.awake import KeepAwake
+from app.window.state.booth import Booth
 from app.window.state.chores import Chores
+from app.window.state.converter import Converter
 from app.window.state.feed import Feed, Readout
 from app.window.state.live import Live, is_virtual
 from app.window.state.notices import Notices
@@ -29,6 +31,7 @@ _FIRST_CLOUD_S = 3.0
 
 class View(Enum):
     LIVE = "Live"
+    RECORD = "Record"
     REPLAY = "Replay"
 
 
@@ -61,6 +64,8 @@ class Workspace:
         self._pictures = PictureWorker(self.notices)
         # Models have a thread to themselves, so that importing torch holds up no other request.
         self._loader, self._chores = Chores("models", self.notices), Chores("chores", self.notices)
+        self.booth = Booth(lambda: self.live, self._chores, self.notices)
+        self.converter = Converter(self.notices)
 
         if isinstance(source, Recording):
             self._chores.do(lambda: self._replay(source))
@@ -73,8 +78,12 @@ class Workspace:
         self.choose_model(model)
 
     @property
+    def on_camera(self) -> bool:
+        return self.view in (View.LIVE, View.RECORD)
+
+    @property
     def feed(self) -> Feed | None:
-        return self.live if self.view is View.LIVE else self.replay
+        return self.live if self.on_camera else self.replay
 
     @property
     def picture(self) -> Picture | None:
@@ -82,7 +91,7 @@ class Workspace:
 
     def readout(self) -> Readout:
         feed = self.feed
-        return feed.readout() if feed else Readout()
+        return feed.readout() if feed and self.view is not View.RECORD else Readout()
 
     def show(self, view: View) -> None:
         if view is not self.view:
@@ -125,6 +134,7 @@ class Workspace:
                     feed.close()
         finally:
             self.outputs.close()
+            self.converter.close()
             self._loader.close()
             self.awake.close()
 
@@ -180,9 +190,13 @@ class Workspace:
 
     def _switch(self) -> None:
         live = self.live
-        if self.view is View.LIVE and live is None:
+        if self.view is View.RECORD:
+            self.booth.look_around()
+        elif studio := self.booth.studio:  # nobody could see its prompts
+            studio.stop()
+        if self.on_camera and live is None:
             self._watch_again()
-        elif self.view is not View.LIVE and live and live.simulated and not live.recorder:
+        elif not self.on_camera and live and live.simulated and not live.recorder:
             self.live = None  # a real camera runs on, and keeps what it has learnt of the room
             live.close()
         if self.replay:

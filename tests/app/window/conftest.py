@@ -1,14 +1,19 @@
 import os
 import sys
 import threading
+import time
 
 import numpy as np
 import platformdirs
 import pytest
 import torch
 
+import sensors.thread
 from app.window.state.workspace import Workspace
+from recognizer.sessions.guided import guide
+from recognizer.stream.worker import InferenceWorker
 from sensors import catalog
+from sensors.virtual import scenes
 
 
 @pytest.fixture(autouse=True)
@@ -79,3 +84,31 @@ def pixels_of():
         return (brightness > 0.3) & (seen @ rgb > 0.995 * brightness * np.linalg.norm(rgb))
 
     return pixels_of
+
+
+@pytest.fixture
+def brisk(monkeypatch, tmp_path):
+    """Short countdowns, and a virtual Kinect at 15 frames/s that waits for the recogniser."""
+    workers, start = [], InferenceWorker.start
+
+    def starting(worker):
+        workers.append(worker)
+        start(worker)
+
+    def patiently(frames, stop):
+        for frame in frames:
+            yield frame
+            deadline_s = time.monotonic() + 1
+            while not stop.wait(0.03) and time.monotonic() < deadline_s:
+                if workers and workers[-1].frame and workers[-1].frame.timestamp_us == frame.timestamp_us:
+                    break
+
+    open_scene = scenes.open_scene
+    monkeypatch.setattr(InferenceWorker, "start", starting)
+    monkeypatch.setattr(sensors.thread, "paced", patiently)
+    monkeypatch.setattr(scenes, "open_scene", lambda *named, seed: open_scene(*named, seed=seed, fps=15))
+    monkeypatch.setattr(guide, "STEP_BACK_S", 1.2)
+    monkeypatch.setattr(guide, "COUNTDOWN_S", 1.5)
+    yield
+    for recording in tmp_path.rglob("*.mkv"):  # pytest keeps its folders, and these are large
+        recording.unlink()

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from app.window.state import live as live_module
+from app.window.state import settings as settings_module
 from app.window.state.palette import UNWATCHED, person_colour
 from app.window.state.workspace import MODEL_SUFFIX, View
 from models import model_file
@@ -100,7 +101,7 @@ def test_recording_never_overwrites_and_closing_the_window_ends_it_whole(
     class SameSecond(datetime):
         now = classmethod(lambda cls: cls(2030, 1, 1))
 
-    monkeypatch.setattr(live_module, "datetime", SameSecond)
+    monkeypatch.setattr(settings_module, "datetime", SameSecond)
     window = open_window("azure")
     wait(lambda: window.stage.picture and window.live.record.isEnabled())
     live, paths = window.workspace.live, []

@@ -1,0 +1,1 @@
+"""The Record view: its form, its progress, its prompts and its sounds."""
