@@ -26,10 +26,10 @@ from sensors.virtual.acting.scripts import JAPANESE
 
 NOTICE = "Trained on scripted motion only; me, money and peace need the performer within 2 m."
 
-FINGER_BODIES, FINGER_UPDATES = 1500, 10_000
-TAKES, UPDATES = 480, 7000
+FINGER_BODIES, FINGER_UPDATES = 800, 7000
+TAKES, UPDATES = 250, 3500
 TAKE_S = 15
-VALIDATION_SHARE = 0.08
+VALIDATION_SHARE = 0.1
 SPECIAL_SHARE, EVERYDAY_SHARE, DRILL_SHARE = 0.03, 0.08, 0.25
 SEATED_SHARE = 0.2
 CLOSE_SHARE = 0.45
@@ -39,8 +39,8 @@ DESIGN = GestureDesign(hand=True)
 RECIPE = replace(
     RECIPES["gesture"],
     design=DESIGN,
-    reels=14,
-    reel_steps=64,
+    reels=8,
+    reel_steps=56,
     # Bodies, cameras and strokes already vary, and a hidden hand would leave a finger gesture unknowable.
     augmentation=replace(
         RECIPES["gesture"].augmentation,
