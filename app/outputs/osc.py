@@ -46,10 +46,13 @@ class OscOutput(Output):
                         client.send_message(ADDRESS, arguments)
                     except OSError as error:
                         failures.append(f"{receiver} ({error.strerror})")
-                if failures:
-                    raise OutputError(f"OSC cannot be sent to {', '.join(failures)}. Check the network.")
+                # Not raised: the pause before connecting again would cost the other receivers their events.
+                tell(
+                    f"OSC cannot be sent to {', '.join(failures)}. Check the network." if failures else usual
+                )
 
-            tell(f"Sending {ADDRESS} to {', '.join(clients)}.")
+            usual = f"Sending {ADDRESS} to {', '.join(clients)}."
+            tell(usual)
             yield send
 
 

@@ -1,3 +1,4 @@
+import errno
 import socket
 
 import pytest
@@ -43,3 +44,18 @@ def test_an_unknown_computer_is_named(monkeypatch):
     monkeypatch.setattr(socket, "gethostbyname", look_up)
     with pytest.raises(OutputError, match="called studio"), OscOutput({"osc": ["studio:9"]}).connect(print):
         pass
+
+
+def test_a_receiver_out_of_reach_is_named_and_costs_the_others_nothing(osc, monkeypatch):
+    told, send_to = [], socket.socket.sendto
+
+    def unplugged(self, datagram, to):
+        if to[1] != int(osc.port):
+            raise OSError(errno.ENETUNREACH, "Network is unreachable")
+        return send_to(self, datagram, to)
+
+    monkeypatch.setattr(socket.socket, "sendto", unplugged)
+    with OscOutput({"osc": ["9", osc.port]}).connect(told.append) as send:
+        send(event())
+    wait_until(osc.messages)
+    assert "127.0.0.1:9 (Network is unreachable)" in told[-1]
