@@ -1,6 +1,7 @@
 """Gets batches to the device as fast as it can use them."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,15 @@ from recognizer.training.targets import Targets
 
 MAX_LOADERS = 12
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+
+
+def keep_no_kernels() -> None:
+    """oneDNN keeps a kernel for each shape, and no two batches have the same: 10 MB an update, for nothing.
+
+    It reads these settings once, at its first use.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
 
 
 def keep_large_blocks() -> None:

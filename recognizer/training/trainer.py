@@ -16,7 +16,7 @@ from models.network import Network, best_device
 from recognizer.parallel import worker_count
 from recognizer.training import cluster
 from recognizer.training.batches import Batch, Batches
-from recognizer.training.feeding import feed, keep_large_blocks
+from recognizer.training.feeding import feed, keep_large_blocks, keep_no_kernels
 from recognizer.training.recipe import Recipe
 from recognizer.training.schedule import Plateau, Schedule
 from recognizer.training.targets import loss_of
@@ -38,6 +38,7 @@ class Trainer:
 
     def __init__(self, network: Network, recipe: Recipe) -> None:
         keep_large_blocks()
+        keep_no_kernels()
         torch.set_num_threads(min(torch.get_num_threads(), worker_count()))
         self.updates_done = 0
         self.plateau = Plateau()

@@ -69,7 +69,7 @@ def megabytes_for_ntu(source, folder):
     prepare_tracks([source], *arguments, folder, ignore)
     index = folder / f"{fingerprint(source, *arguments)}.json"
     tracemalloc.start()
-    takes = [replace(source, spans=[replace(source.spans[0], person=str(n))]) for n in range(NTU_CLIPS)]
+    takes = [replace(source, spans=[replace(source.spans[0], person=f"p{n}")]) for n in range(NTU_CLIPS)]
     for take in takes:
         shutil.copy(index, index.with_stem(fingerprint(take, *arguments)))
     prepare_tracks(takes, *arguments, folder, ignore)
@@ -78,7 +78,7 @@ def megabytes_for_ntu(source, folder):
 
 def main():
     os.environ.update(KINESIC_WORKERS="1", OMP_NUM_THREADS="1")
-    sizes = {"12 recordings of 12 s": (12, 3), "ten times as many": (120, 3), "ten times as long": (12, 30)}
+    sizes = {"6 recordings of 12 s": (6, 3), "ten times as many": (60, 3), "ten times as long": (6, 30)}
     columns = "import s", "prepare s", "epoch s", "peak MB"
     with tempfile.TemporaryDirectory() as folder:
         source = find_sessions([write_sessions(Path(folder), [1])])[0]
