@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.relief import BODY, REACH_M
+from recognizer.scene.limbs import NOT_THEIRS
 from recognizer.scene.patch import cut
 from recognizer.scene.sight import Sight, sight_of
-from recognizer.scene.sighting import NOT_THEIRS, SURE_LOGIT, Sighting
+from recognizer.scene.sighting import SURE_LOGIT, Sighting
 from sensors.calibration import Calibration
 from sensors.frame import Frame
 

@@ -9,6 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math flag for infinities: an unknown floor lies at infinity.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp", "reassoc", "nsz"}}
+_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -20,4 +21,4 @@ def helper(function: Function) -> Function:
 
     With that on, a call that is handed arrays spends 50 ns on atomic counters and 7 ns on its work.
     """
-    return cast(Function, njit(**(_OPTIONS | {"_nrt": False}))(function))
+    return cast(Function, njit(**_HELPER_OPTIONS)(function))

@@ -10,23 +10,15 @@ from numpy.typing import NDArray
 from models.people_net import Examiner
 from models.relief import BODY, REACH_M
 from recognizer.scene.kernel import kernel
+from recognizer.scene.limbs import NOT_THEIRS, Cells, attach_limbs, drop_islands
 from recognizer.scene.patch import cell_at, cell_centre, cut, on_patch, patch_frames
 from recognizer.scene.scouting import shifted
 from recognizer.scene.sight import Floats, Sight
 
-Cells = NDArray[np.float32]
-"""(BODY.rows, BODY.columns), or a stack of those."""
-
 SURE_LOGIT = 5.0
-NOT_THEIRS = -100.0
+CLAIM_BIAS = 0.7  # a lost hand costs more than a scrap of desk
 COLLAR_CELLS = 4
 NECK_DEPTHS_M = (0.03, 0.11)
-DOUBTFUL_LOGIT = -3.0
-LIMB_CELLS = 40
-LIMB_GAP_CELLS = 2
-LIMB_GAP_M = 0.45
-CONTINUOUS_M = 0.1
-LIMBS_ABOVE_M = 0.75  # below the neck; lower down, scraps of floor and furniture are likelier than hands
 
 
 @dataclass(eq=False)
@@ -63,6 +55,7 @@ def examine(examiner: Examiner, sight: Sight, anchors: Floats, down: Floats) -> 
     axes, origins = patch_frames(anchors, down)
     outputs = examiner(torch.from_numpy(relief), torch.from_numpy(origins.astype(np.float32)))
     logits, shifts, claims = (np.ascontiguousarray(output.numpy()) for output in outputs)
+    claims += CLAIM_BIAS
     claims[np.abs(relief) >= np.float32(REACH_M)] = NOT_THEIRS
     _settle_necks(relief, claims, origins, shifts)
     necks = shifted(anchors, axes, shifts)
@@ -75,7 +68,8 @@ def examine(examiner: Examiner, sight: Sight, anchors: Floats, down: Floats) -> 
 def share_out(sightings: Sequence[Sighting]) -> None:
     """Complete each body, and leave every surface to the one person with the strongest claim."""
     for sighting in sightings:
-        _attach_limbs(sighting.relief, sighting.claims)
+        drop_islands(sighting.relief, sighting.claims)
+        attach_limbs(sighting.relief, sighting.claims)
     lost = [
         (one, one._claims_of(other) > one.claims)
         for one in sightings
@@ -125,44 +119,3 @@ def _look_up(
             if r >= 0:
                 found[row, column] = other_claims[r, c]
     return found
-
-
-@kernel
-def _attach_limbs(relief: Cells, claims: Cells) -> None:
-    """Claim each small unclaimed surface that floats beside the body: nothing but a hand does that."""
-    rows, columns = relief.shape
-    body = claims > 0
-    visited = body | (claims == NOT_THEIRS)
-    surface = np.empty((rows * columns, 2), np.intp)
-    for start in range(rows * columns):
-        if visited.flat[start]:
-            continue
-        surface[0] = divmod(start, columns)
-        visited.flat[start] = True
-        done, size, best, lowest = 0, 1, NOT_THEIRS, 0
-        while done < size:
-            row, column = surface[done, 0], surface[done, 1]
-            done, best, lowest = done + 1, max(best, claims[row, column]), max(lowest, row)
-            for r in range(max(row - 1, 0), min(row + 2, rows)):
-                for c in range(max(column - 1, 0), min(column + 2, columns)):
-                    if not visited[r, c] and abs(relief[r, c] - relief[row, column]) < CONTINUOUS_M:
-                        visited[r, c] = True
-                        surface[size, 0], surface[size, 1] = r, c
-                        size += 1
-        limb = (
-            size <= LIMB_CELLS and best > DOUBTFUL_LOGIT and cell_centre(BODY, lowest, 0)[1] < LIMBS_ABOVE_M
-        )
-        if limb and _beside(relief, body, surface[:size]):
-            for row, column in surface[:size]:
-                claims[row, column] = 0.01
-
-
-@kernel
-def _beside(relief: Cells, body: NDArray[np.bool_], cells: NDArray[np.intp]) -> bool:
-    """Whether any of `cells` lies next to the body: level with it or in front, as the room never does."""
-    for row, column in cells:
-        for r in range(max(row - LIMB_GAP_CELLS, 0), min(row + LIMB_GAP_CELLS + 1, BODY.rows)):
-            for c in range(max(column - LIMB_GAP_CELLS, 0), min(column + LIMB_GAP_CELLS + 1, BODY.columns)):
-                if body[r, c] and -LIMB_GAP_M < relief[row, column] - relief[r, c] < CONTINUOUS_M:
-                    return True
-    return False

@@ -13,7 +13,9 @@ Examine = Callable[[Sequence[Floats]], list[Sighting]]
 
 MAX_PEOPLE = 12
 MAX_TRACK = 65535  # track numbers are painted into 16-bit images
-BIRTH_LOGIT = 1.5
+BIRTH_LOGIT = 3.0
+PROBATION_LOGIT = 1.0
+PROVEN_LOGIT = 4.5
 RETURN_LOGIT = 0.0
 SECOND_LOOK_LOGIT = -2.0
 DOUBT_LOGIT = -1.0
@@ -42,6 +44,8 @@ class Track:
     """A running mean of the examiner's logits."""
     sighting: Sighting | None
     """None while the person is lost."""
+    proven: bool = False
+    """Once plainly a person, they get the benefit of the doubt. A coat that slipped in does not."""
     velocity: Floats = field(default_factory=lambda: np.zeros(3))
 
     def expected(self, time_s: float) -> Floats:
@@ -115,7 +119,9 @@ class Tracker:
         kept: list[Sighting] = []
         for track, sighting in pairs:
             track.belief += share * (min(max(sighting.logit, -1.5 * SURE_LOGIT), SURE_LOGIT) - track.belief)
-            if track.belief < DOUBT_LOGIT or any(_same_person(sighting, other) for other in kept):
+            track.proven |= track.belief >= PROVEN_LOGIT
+            least = DOUBT_LOGIT if track.proven else PROBATION_LOGIT
+            if track.belief < least or any(_same_person(sighting, other) for other in kept):
                 track.sighting = None
                 continue
             track.sighting = sighting
@@ -144,14 +150,15 @@ class Tracker:
         logit = sighting.logit
         if logit < SURE_LOGIT and (suspect := self._suspect_at(lead)):
             logit = 0.5 * (logit + max(suspect.logit, -SURE_LOGIT))
-        in_place = back and math.dist(back.neck, sighting.neck) < RETURN_M
+        proven = back is not None and back.proven
+        in_place = back and proven and math.dist(back.neck, sighting.neck) < RETURN_M
         if logit < (RETURN_LOGIT if in_place else BIRTH_LOGIT):
             self._suspect(lead, logit, time_s)
             return
         if back:
             self._tracks.remove(back)
         number = back.number if back else self._new_number()
-        self._tracks.append(Track(number, sighting.neck, time_s, min(logit, SURE_LOGIT), sighting))
+        self._tracks.append(Track(number, sighting.neck, time_s, min(logit, SURE_LOGIT), sighting, proven))
 
     def _new_number(self) -> int:
         while True:

@@ -16,7 +16,7 @@ from PIL import Image
 from models.people_net import PeopleNet, load_people_net
 from recognizer.recipes.people.cast import read_real_bodies
 from recognizer.recipes.people.examples import HAND_M, bust_cells
-from recognizer.recipes.people.stills import Still, random_stills
+from recognizer.recipes.people.stills import LENSES, Still, random_stills
 from recognizer.scene.finder import SHIPPED_NET, UPDATE_HZ, PeopleFinder
 from recognizer.scene.level import Level
 from recognizer.scene.scene import Scene
@@ -25,8 +25,13 @@ from recognizer.sessions.importers.clips import Clip
 from recognizer.sessions.importers.png import read_image
 from sensors.calibration import Calibration
 from sensors.frame import Frame
+from sensors.virtual.lenses import KINECT_1
+from sensors.virtual.noise import random_noise
+from sensors.virtual.room.layout import random_room
+from sensors.virtual.stage import Camera, Stage
 
 VALIDATION_PERSON = "7"
+EMPTY_S = 4
 IN_PLAIN_VIEW_CELLS = 60  # about half of an adult's head, shoulders and chest
 
 
@@ -122,6 +127,18 @@ def _report_stills(stills: Iterator[Still], net: PeopleNet) -> None:
     )
 
 
+def _report_empty_rooms(count: int, net: PeopleNet) -> None:
+    haunted = 0
+    for seed in range(count):
+        rng = np.random.default_rng([2026, seed])
+        camera = Camera(height_m := rng.uniform(0.7, 2.2), math.atan2(height_m - 1.1, 2.5))
+        lens = list(LENSES)[seed % len(LENSES)]
+        room, noise = random_room(seed, camera), random_noise(rng, lens is KINECT_1)
+        finder, stage = PeopleFinder(net=net), Stage(lens, camera, room, (), noise, UPDATE_HZ, seed, EMPTY_S)
+        haunted += any(finder.update(frame).people for frame in stage.frames())
+    typer.echo(f"Furnished empty rooms, {EMPTY_S} s each: somebody is seen in {haunted} of {count}")
+
+
 def main(
     data: Annotated[Path, typer.Option(envvar="KINESIC_DATA", help="Holds the unpacked data sets.")],
     weights: Path = SHIPPED_NET,
@@ -133,7 +150,8 @@ def main(
 ) -> None:
     net = load_people_net(weights)
     real = read_real_bodies(data, [VALIDATION_PERSON])
-    _report_stills(islice(random_stills(np.random.default_rng(2026), real), stills), net)
+    _report_stills(islice(random_stills(np.random.default_rng(2027), real), stills), net)
+    _report_empty_rooms(stills // 10, net)
     clips = [clip for clip in utd_mhad.find_clips(data / "utd-mhad") if clip.person == VALIDATION_PERSON]
     _report_clips(f"UTD-MHAD person {VALIDATION_PERSON}", clips[::every], net)
     if held_out:
