@@ -32,7 +32,7 @@ def detail(prompt: Prompt) -> str:
         case Phase.READY:
             return "Get ready"
         case Phase.GO:
-            return "Now, then come to rest"
+            return "Go! Then stand still"
         case Phase.NATURAL:
             return "Talk, fidget, check your phone. None of the gestures"
         case Phase.WAITING:

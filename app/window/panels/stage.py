@@ -70,7 +70,8 @@ class Stage(CloudView):
                 tags.append(
                     (text, theme.colour(figure.colour), size_px, (*figure.centre[:2], figure.head_m + 0.06))
                 )
-        self._show_tags(tags)
+        studio = self._workspace.booth.studio
+        self._show_tags(() if studio else tags)
 
         room_px = self.width() - 2 * _EDGE_PX
         newest = next(reversed(captions.values()), None) if not self.from_above else None
@@ -82,7 +83,6 @@ class Stage(CloudView):
         flashed = self._flash[0] if time.monotonic() < self._flash[1] else ""
         editing_zones = self.from_above and not self.spot.editing
         hint = flashed or self.spot.hint() or guidance(self._workspace, editing_zones=editing_zones)
-        studio = self._workspace.booth.studio
         self.prompter.show_prompt(studio.prompt if studio else None, self)
         self.hint.say("" if newest or studio else hint, theme.TEXT, max(15, self.height() // 28), room_px)
         self.simulated.move(_EDGE_PX, _EDGE_PX)

@@ -85,8 +85,10 @@ class Labelling:
         except DataError as error:
             self._complain(error)
             return
-        self._on_disk = labels
+        first, self._on_disk = self._on_disk is None, labels
         self._complain(None)
+        if first:
+            self._notices.tell("From now on, time without a label counts as no gesture: label every one.")
         if backup:
             self._notices.tell(f"The labels file as it was before your edit is kept as {backup.name}.")
 

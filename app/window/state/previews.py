@@ -49,7 +49,8 @@ def _flatten(motion: Motion, turn_rad: float) -> Preview:
     joints = motion.joints[first : int((act.end_s + _TRAIL_S) * motion.fps)]
     x, y, z = np.moveaxis(joints - motion.joints[0, Joint.PELVIS], -1, 0)
     flat = np.stack([-x * np.cos(turn_rad) - z * np.sin(turn_rad), y], axis=-1)
-    square = flat / (_SIDE_BODY_HEIGHTS * motion.height_m) + (0.5, 0.92)
+    side_m = max(_SIDE_BODY_HEIGHTS * motion.height_m, 2.15 * float(np.abs(flat[..., 0]).max()))
+    square = flat / side_m + (0.5, 0.92)
     stroke = range(int(act.start_s * motion.fps) - first, int(act.end_s * motion.fps) - first + 1)
     hands = (Joint.LEFT_HAND, Joint.RIGHT_HAND)
     moving = tuple(hand for hand in hands if np.ptp(motion.joints[:, hand], axis=0).max() > 0.15)

@@ -210,8 +210,8 @@ class PromptingGuide(Guide):
 
     def _settle_pause(self, until_s: float) -> None:
         """Standing still before a take is "no gesture". Moving may be a rehearsal, and is left out."""
-        steps = (sample.movement for sample in self._since(self.marks.settled_s))
-        stirs_s = [step.time_s for step in steps if step.moving and step.away and step.time_s < until_s]
+        steps = (s.movement for s in self._samples if self.marks.settled_s < s.movement.time_s < until_s)
+        stirs_s = [step.time_s for step in steps if step.moving and step.away]
         if stirs_s:
             self.marks = self.marks.settled(stirs_s[0] - MARGIN_S).ignoring(
                 min(stirs_s[-1] + MARGIN_S, until_s)

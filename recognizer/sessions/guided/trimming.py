@@ -35,7 +35,10 @@ def trim(steps: Sequence[Movement]) -> tuple[float, float] | None:
     away = [index for index, step in enumerate(steps) if step.away]
     if len(away) < 2:
         return None
-    start_s = _run_end(reversed(steps[: away[0] + 1])) - LOOK_BACK_S
+    moved_s = _run_end(reversed(steps[: away[0] + 1]))
+    # A movement shows only after it began: on a busy machine, a whole step after.
+    before_s = max((step.time_s for step in steps if step.time_s < moved_s), default=moved_s)
+    start_s = min(moved_s - LOOK_BACK_S, before_s)
     if steps[-1].away:
         end_s = max((step.time_s for step in steps if step.moving), default=start_s) + KEPT_HOLD_S
     else:
@@ -48,8 +51,8 @@ def _run_end(steps: Iterable[Movement]) -> float:
     first, *others = steps
     end_s = first.time_s
     for step in others:
-        if abs(step.time_s - end_s) > PAUSE_S or abs(step.time_s - first.time_s) > MARGIN_S:
-            break
         if step.moving:
             end_s = step.time_s
-    return end_s
+        if abs(step.time_s - end_s) > PAUSE_S or abs(step.time_s - first.time_s) > MARGIN_S:
+            break
+    return min(max(end_s, first.time_s - MARGIN_S), first.time_s + MARGIN_S)

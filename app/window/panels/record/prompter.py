@@ -10,7 +10,7 @@ from app.window.panels.parts import Pill
 from recognizer.sessions.guided.prompt import Phase, Prompt, Verdict
 
 _HEADLINE_SHARE = 0.15
-_COUNT_SHARE = 0.3
+_COUNT_SHARE = 0.24
 _DETAIL_SHARE = 0.05
 """Of the view's height."""
 _FRAME_PX = 10
@@ -18,7 +18,7 @@ _EDGE_PX = 18
 
 
 class Prompter(QWidget):
-    """Covers its parent. The frame lights up while the performer should act."""
+    """Covers its parent. Its border lights up while the performer should act."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -55,9 +55,9 @@ class Prompter(QWidget):
         for pill in (self.detail, self.headline):
             top -= pill.height() + 4
             pill.move((width - pill.width()) // 2, top)
-        self.news.move((width - self.news.width()) // 2, 3 * _EDGE_PX)
+        self.news.move((width - self.news.width()) // 2, _EDGE_PX)
         self.count.move(
-            width - self.count.width() - 2 * _EDGE_PX, (top + 3 * _EDGE_PX - self.count.height()) // 2 + 20
+            width - self.count.width() - _EDGE_PX, (top - self.count.height() + _EDGE_PX * 3) // 2
         )
         self.update()
 

@@ -17,9 +17,7 @@ from recognizer.sessions.guided.plan import MAX_FREE_GESTURES
 from recognizer.sessions.guided.studio import Studio
 
 _REDO_KEYS = "R", "PgUp"  # a slide clicker's back button reaches as far as the performer stands
-_GUIDED_HELP = (
-    "Make each gesture when its frame lights up, then come to rest. It is trimmed to your movement."
-)
+_GUIDED_HELP = "Make each gesture when the border lights up, then stand still. Takes are trimmed for you."
 _FREE_HELP = (
     "Press a gesture's number, then make it. The take ends when you come to rest, or at the next press. "
     "All other time counts as no gesture."

@@ -1,5 +1,7 @@
 """The guides, with a performer who is only a list of moments."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -71,6 +73,18 @@ def test_takes_are_trimmed_to_the_movement_and_natural_movement_stays_unlabelled
         pytest.approx(times_s, abs=0.1) for times_s in made
     ]
     assert guide.marks.settled_s == guide.marks.natural_end_s == performer.now_s
+
+
+def test_on_a_machine_that_skips_most_frames_a_take_errs_on_the_long_side():
+    guide, performer = prompted("a", "b")
+    push, count = guide.push, itertools.count()
+    guide.push = lambda sample, **how: next(count) % 5 or push(sample, **how)
+    made = [performer.take(), performer.take()]
+    performer.wait_for(Phase.DONE)
+    assert labels(guide) == [IGNORE, "a", "b"]
+    for take, (start_s, end_s) in zip(guide.marks.takes, made, strict=True):
+        assert start_s - 0.4 < take.start_s <= start_s + 0.01
+        assert take.end_s == pytest.approx(end_s, abs=0.35)
 
 
 def test_the_countdown_goes_from_three_to_one():
