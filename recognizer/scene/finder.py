@@ -23,7 +23,7 @@ from sensors.frame import Frame
 SHIPPED_NET = resources.FOLDER / "models" / "people.safetensors"
 UPDATE_HZ = 15
 MAX_WATCHED = 4
-SCOUTING_TURNS = 5
+SCOUTING_TURNS = 7
 LOOKS_AT_FIRST = 16
 LOOKS_LATER = 1
 AFRESH_AFTER_S = 0.5

@@ -15,7 +15,8 @@ SEED_STEP = 1 / 64  # in rays: 8 cm at 5 m
 SEED_SPACING_M = 0.125
 BULGE_RADIUS_M = 0.24
 MIN_BULGE_M = 0.12
-SCOUT_LOGIT = -1.5  # lenient: the examiner decides
+LENIENT_LOGIT = -1.5
+LATER_LOGIT = -0.5  # a look costs half an update, and a partial search soon gets another chance
 LEAD_SPACING_M = 0.25
 
 
@@ -23,7 +24,7 @@ def find_leads(scout: Scout, sight: Sight, down: Floats, turn: int = 0, turns: i
     """Likely necks (n, 3) in the camera's frame, best first. `turns` calls cover a view."""
     anchors = seeds(sight, down, turn, turns)
     logits, shifts = (out.numpy() for out in scout(torch.from_numpy(cut(sight, anchors, down, GLANCE))))
-    likely = np.flatnonzero(logits > SCOUT_LOGIT)
+    likely = np.flatnonzero(logits > (LENIENT_LOGIT if turns == 1 else LATER_LOGIT))
     likely = likely[np.argsort(-logits[likely])]
     necks = shifted(anchors[likely], patch_frames(anchors[likely], down)[0], shifts[likely])
     return necks[_spaced(necks)]

@@ -29,8 +29,8 @@ RETURN_M = 0.7
 WALK_M_PER_S = 1.0
 MAX_RETURN_M = 1.8
 RECHECK_S = 0.5
-RECHECK_CLEARED_S = 2.0
-FORGET_SUSPECT_S = 5.0
+RECHECK_CLEARED_S = 3.0
+FORGET_SUSPECT_S = 8.0
 MAX_STEP_S = 0.15
 
 
@@ -90,6 +90,7 @@ class Tracker:
             if sighting.logit > SECOND_LOOK_LOGIT and not self._known(sighting, time_s):
                 promising.append((lead, sighting))
             else:
+                # A lead on someone's raised arm is not cleared for long: another person may step there.
                 self._suspect(lead, min(sighting.logit, 0), time_s)
         # A lead is rough. The verdict and the outline come from a patch that is centred on the neck.
         closer = examine([sighting.neck for _, sighting in promising])
