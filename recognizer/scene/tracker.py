@@ -29,7 +29,7 @@ RETURN_M = 0.7
 WALK_M_PER_S = 1.0
 MAX_RETURN_M = 1.8
 RECHECK_S = 0.5
-RECHECK_CLEARED_S = 3.0
+RECHECK_CLEARED_S = 1.0  # someone who steps beside a chair must not wait longer
 FORGET_SUSPECT_S = 8.0
 MAX_STEP_S = 0.15
 
