@@ -8,6 +8,7 @@ from models.gesture_lstm import LstmDesign
 from models.gesture_paper import PaperDesign
 from models.interaction import InteractionDesign, PaperInteractionDesign
 from models.network import Design
+from models.taught import TaughtDesign
 
 ARCHITECTURES: dict[str, Callable[..., Design]] = {
     "gesture": GestureDesign,
@@ -16,4 +17,5 @@ ARCHITECTURES: dict[str, Callable[..., Design]] = {
     "forest": ForestDesign,
     "interaction": InteractionDesign,
     "interaction-paper": PaperInteractionDesign,
+    "taught": TaughtDesign,
 }

@@ -34,7 +34,7 @@ def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iter
     try:
         pending: deque[Future[Result]] = deque()
         for job in jobs:
-            with _ctrl_c_deferred():  # this may start a worker
+            with ctrl_c_deferred():  # this may start a worker
                 pending.append(pool.submit(_do, job))
             if len(pending) > JOBS_AHEAD:
                 yield pending.popleft().result()
@@ -55,7 +55,7 @@ def worker_count() -> int:
 
 
 @contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
+def ctrl_c_deferred() -> Iterator[None]:
     """A process started in here hears of Ctrl+C only once it is ready to end without a traceback."""
     if sys.platform == "win32":
         yield

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,9 +10,11 @@ import typer
 from app.cli.common import (
     DEFAULT_MODEL,
     DataArgument,
+    ForceOption,
     JsonOption,
     ModelOption,
     PeopleOption,
+    check_output,
     parse_people,
     print_json,
     progress,
@@ -36,39 +39,55 @@ def evaluate(
     whole_clips: Annotated[
         bool, typer.Option("--whole-clips", help="For interaction-paper: one decision a span, as published.")
     ] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write the results as one web page.")
+    ] = None,
     json: JsonOption = False,
+    force: ForceOption = False,
 ) -> None:
     """Score a model on labelled sessions."""
     from recognizer.sessions.labels import IGNORE
     from recognizer.sessions.session import find_sessions
 
+    if report and whole_clips:
+        raise DataError("The page reports on events, and --whole-clips gives none. Leave out one of the two.")
+    if report:
+        check_output(report, force)
     # Before torch loads, so that mistakes show at once.
     sessions = side_of(split, find_sessions(data, parse_people(people)), training=False)
 
     from models.model_file import load_model
     from recognizer.evaluation import evaluate as evaluation
+    from recognizer.evaluation.page import report_page
+    from recognizer.evaluation.summary import summarise
 
     loaded = load_model(model)
     if whole_clips:
         _evaluate_whole_clips(sessions, loaded, json)
         return
     with progress("Evaluating") as on_progress:
-        report = evaluation.evaluate(sessions, loaded, on_progress)
+        results = evaluation.evaluate(sessions, loaded, on_progress)
     if others := {span.label for session in sessions for span in session.spans} - {*loaded.labels, IGNORE}:
         tell(f"The model lacks these labels, so they count as no gesture: {', '.join(sorted(others))}.")
+    summary = summarise(results, loaded.labels, loaded.card)
+    if not summary.basis.held_out:
+        tell(summary.basis.words)
     if json:
-        counts = {"sessions": len(sessions), "clips": len(report.guesses)}
-        print_json({"clip_accuracy": report.clip_accuracy, "events": asdict(report.events), **counts})
+        counts = {"sessions": len(sessions), "clips": len(results.guesses)}
+        print_json({"clip_accuracy": results.clip_accuracy, "events": asdict(results.events), **counts})
     else:
-        print(_describe(report))
+        print(_describe(results))
+    if report:
+        report.write_text(report_page(summary, Path(model).name), encoding="utf-8")
+        tell(f"Wrote {report}.")
 
 
 def _evaluate_whole_clips(sessions: "list[Session]", model: "Model", json: bool) -> None:
     from recognizer.training.recipe import RECIPES
     from recognizer.training.whole_clips import whole_clip_accuracy
 
-    recipe = RECIPES[model.architecture]
-    if not recipe.whole_clips:
+    recipe = RECIPES.get(model.architecture)
+    if not recipe or not recipe.whole_clips:
         raise DataError("Only interaction-paper learns from stretched clips. Leave out --whole-clips.")
     with progress("Evaluating") as on_progress:
         accuracy = whole_clip_accuracy(sessions, model, recipe, on_progress)

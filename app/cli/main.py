@@ -20,6 +20,7 @@ from app.cli.interrupts import ending_on_signals
 from app.cli.label import label
 from app.cli.recognize import recognize
 from app.cli.record import record
+from app.cli.teach import teach
 from app.cli.train import train
 from app.failures import describe
 from app.log import describe_installation, keeping_log
@@ -63,6 +64,7 @@ app.command("info")(info)
 app.command("export")(export)
 app.command("import")(import_)
 app.command("train")(train)
+app.command("teach")(teach)
 app.command("evaluate")(evaluate)
 app.command("doctor")(doctor)
 

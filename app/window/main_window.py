@@ -20,6 +20,7 @@ from app.window.panels.scores import ScoresPanel
 from app.window.panels.stage import Stage
 from app.window.panels.status import StatusLine
 from app.window.panels.toolbar import Toolbar
+from app.window.panels.train.view import TrainView
 from app.window.panels.zones import ZonesPanel
 from app.window.state.workspace import View, Workspace
 
@@ -48,13 +49,15 @@ class MainWindow(QFrame):
         self.live = LiveControls(workspace)
         self.record = RecordPanel(workspace, self.live)
         self.replay = ReplayControls(workspace)
+        self.train = TrainView(workspace)
         self.status = StatusLine(workspace)
-        self._below: dict[View, LiveControls | ReplayControls] = {
+        self._below: dict[View, LiveControls | ReplayControls | TrainView] = {
             View.LIVE: self.live,
             View.RECORD: self.live,
             View.REPLAY: self.replay,
+            View.TRAIN: self.train,
         }
-        self._results = QFrame()
+        self._middle, self._results = QFrame(), QFrame()
         self.model_notice = Text(role="muted", wrap=True)
         self._in_demo = self._awake = False
         self._refreshed_s = 0.0
@@ -87,7 +90,8 @@ class MainWindow(QFrame):
         model = self.workspace.model
         self.model_notice.setText(str(model.card.get("notice", ""))[:_NOTICE_CHARACTERS] if model else "")
         self.model_notice.setVisible(bool(self.model_notice.text()))
-        for below in (self.live, self.replay):
+        self._middle.setVisible(self.workspace.view is not View.TRAIN)
+        for below in (self.live, self.replay, self.train):
             below.setVisible(below is self._below.get(self.workspace.view))
         for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
             chrome.setVisible(not self._in_demo)
@@ -100,6 +104,7 @@ class MainWindow(QFrame):
         if wanted == self._in_demo:
             return
         self._in_demo = wanted
+        self._show_stage()
         self._stop_editing()
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if wanted else state & ~full)
@@ -144,13 +149,16 @@ class MainWindow(QFrame):
         for side in (self._results, self.record, self.zones, self.outputs):
             side.setObjectName("side")
             side.setFixedWidth(_SIDE_PX)
-        for below in self._below.values():
+        for below in (self.live, self.replay):
             below.setObjectName("below")
-        middle = QFrame()
+        middle = self._middle
         row(middle, self.stage, self._results, self.record, self.zones, self.outputs).setSpacing(0)
-        layout = column(self, self.toolbar, self.banner, middle, self.live, self.replay, self.status)
+        layout = column(
+            self, self.toolbar, self.banner, middle, self.train, self.live, self.replay, self.status
+        )
         layout.setSpacing(0)
         layout.setStretchFactor(middle, 1)
+        layout.setStretchFactor(self.train, 1)
 
     def _bind_keys(self) -> None:
         keys: dict[str, Callable[[], object]] = {
@@ -171,9 +179,14 @@ class MainWindow(QFrame):
         """Zones and the outputs' spot are both edited on the floor, so only one of them at a time."""
         zones, outputs = self.toolbar.zones, self.toolbar.outputs
         if toggled.isChecked():
+            self._show_stage()
             (outputs if toggled is zones else zones).setChecked(False)
         self.stage.spot.editing = outputs.isChecked()
         self.stage.look_from_above(zones.isChecked() or outputs.isChecked())
+
+    def _show_stage(self) -> None:
+        if self.workspace.view is View.TRAIN:
+            self.workspace.show(View.LIVE)
 
     def _stop_editing(self) -> None:
         self.toolbar.zones.setChecked(False)

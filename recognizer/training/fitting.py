@@ -89,7 +89,7 @@ class _Fitting:
             held_out or training, labels, replace(recipe, augmentation=Augmentation()), seed
         )
         self._stages = [(batches, recipe.updates)]
-        if recipe.schedule is Schedule.COOLING and held_out:
+        if recipe.schedule is Schedule.COOLING and held_out and recipe.cools_down_on_all:
             # With few people, each one is worth more as a teacher than as a judge of the last updates.
             everyone = Batches([*training, *held_out], labels, recipe, seed)
             self._stages = [

@@ -37,6 +37,8 @@ class Recipe:
     schedule: Schedule = Schedule.COOLING
     epochs: int | None = None
     """Stop after this many, if that comes before `updates`."""
+    cools_down_on_all: bool = True
+    """Whether the last updates of a cooling schedule learn from the validation takes too."""
     mirror: bool = True
     """Show half of the reels mirrored, when every label's mirror image is known."""
     whole_clips: bool = False

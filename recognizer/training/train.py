@@ -54,8 +54,10 @@ def train(
         fitted = fit_network(training, held_out, labels, recipe, checkpoint, on_progress, seed)
 
     scores = fitted.validation
+    learnt_from = split.training if held_out and not recipe.cools_down_on_all else takes
     card = {
-        "people": sorted(people_of(takes)),
+        "people": sorted(people_of(learnt_from)),
+        "sessions": sorted({take.name for take in learnt_from}),
         "examples": examples,
         "minutes": round(sum(map(len, tracks)) / recipe.step_hz / 60, 1),
         "updates": fitted.updates,

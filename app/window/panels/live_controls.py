@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
+from app.window.panels.corrections import CorrectButton
 from app.window.panels.gestures import GestureStrip
 from app.window.panels.parts import Text, button, column, row
 from app.window.state.live import Live
@@ -29,6 +30,7 @@ class LiveControls(QFrame):
         self.record = button("", self._toggle_recording, checkable=True)
         self.record.setObjectName("record")
         self.record.setToolTip("Save the depth stream as a new .mkv file in your videos folder")
+        self.correct = CorrectButton(workspace)
         self.gestures = GestureStrip(workspace)
         self.controls = QFrame()
         row(
@@ -37,6 +39,7 @@ class LiveControls(QFrame):
             self.sensors,
             self.modes,
             None,
+            self.correct,
             self.empty_room,
             self.record,
         )
@@ -52,6 +55,8 @@ class LiveControls(QFrame):
         for box in (self.sensors, self.modes):  # a slip of the mouse wheel must not end a recording
             box.setEnabled(recorder is None)
         self.record.setVisible(self._workspace.view is View.LIVE)
+        self.correct.setVisible(self._workspace.view is View.LIVE)
+        self.correct.refresh()
         self.record.setEnabled(flowing)
         self.record.setChecked(recorder is not None)
         dropped = f" · {recorder.dropped} dropped" if recorder and recorder.dropped else ""

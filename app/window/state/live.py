@@ -14,7 +14,9 @@ from app.window.state.notices import Notices
 from app.window.state.settings import new_recording_path
 from app.window.state.wording import clock
 from app.window.state.zone_plan import ZonePlan, remembered_plan
+from models.clouds import Subject
 from recognizer.stream.events import Event
+from recognizer.teaching.corrections import EXCERPT_S, Excerpt
 from sensors.catalog import VIRTUAL
 from sensors.errors import SourceError
 from sensors.recorder import Recorder
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
 
 EVENTS_KEPT = 500
 LEAVE_ROOM_S = 5.0
-_RING_S = 2.0
 _REQUEST_S = 10.0  # the figure first ends the gesture it is making
 _LATELY_S = 30.0
 
@@ -62,7 +63,7 @@ class Live:
         self.studio: Studio | None = None
         self.knows_empty_room = False
         self._chores, self._notices, self._pass_on = chores, notices, pass_on
-        self._ring = RingBuffer(_RING_S)
+        self._ring = RingBuffer(EXCERPT_S)
         self._drawn = 0
         self._arrivals: deque[tuple[float, int]] = deque(maxlen=45)
         self._model: Model | None = None
@@ -124,6 +125,13 @@ class Live:
         return (
             Readout(step.time_s, step.scores, self._events) if step else Readout(math.inf, {}, self._events)
         )
+
+    def excerpt(self) -> Excerpt:
+        """The ring buffer's seconds, for a correction."""
+        now, model = self.readout(), self._model
+        ago_s = (now.time_s - now.events[-1].start, now.time_s - now.events[-1].at) if now.events else None
+        pair = model is not None and model.design.subject is Subject.PAIR
+        return Excerpt(self._ring.snapshot(), self.source.fps, self._camera_id, self.zones.zones, pair, ago_s)
 
     def recognise(self, model: "Model", sensitivity: float) -> None:
         from recognizer.stream.pipeline import Pipeline

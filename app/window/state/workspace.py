@@ -17,6 +17,8 @@ from app.window.state.outlets import Outlets
 from app.window.state.picture import Picture, PictureWorker
 from app.window.state.previews import Preview, previews_of
 from app.window.state.replay import Replay
+from app.window.state.school import School
+from app.window.state.settings import MODEL_SUFFIX
 from sensors.catalog import SensorEntry, list_sensors, open_source
 from sensors.mkv.reader import Recording
 from sensors.source import Source
@@ -24,8 +26,6 @@ from sensors.source import Source
 if TYPE_CHECKING:
     from models.model_file import Model
 
-MODEL_SUFFIX = ".kinesic"
-"""The model file's own module cannot be asked: it imports torch."""
 _FIRST_CLOUD_S = 3.0
 
 
@@ -33,6 +33,7 @@ class View(Enum):
     LIVE = "Live"
     RECORD = "Record"
     REPLAY = "Replay"
+    TRAIN = "Train"
 
 
 class Workspace:
@@ -66,6 +67,7 @@ class Workspace:
         self._loader, self._chores = Chores("models", self.notices), Chores("chores", self.notices)
         self.booth = Booth(lambda: self.live, self._chores, self.notices)
         self.converter = Converter(self.notices)
+        self.school = School(self.notices, lambda: self.loading or self.model_name, self.choose_model)
 
         if isinstance(source, Recording):
             self._chores.do(lambda: self._replay(source))
@@ -83,7 +85,7 @@ class Workspace:
 
     @property
     def feed(self) -> Feed | None:
-        return self.live if self.on_camera else self.replay
+        return self.live if self.on_camera else self.replay if self.view is View.REPLAY else None
 
     @property
     def picture(self) -> Picture | None:
@@ -106,13 +108,13 @@ class Workspace:
         self._sensor_chosen = True
         self._chores.do(lambda: self._watch(open_source(spec, mode), spec, mode))
 
-    def open_file(self, path: Path) -> None:
-        """A model is put to use; anything else is taken for a recording."""
+    def open_file(self, path: Path, from_s: float | None = None) -> None:
+        """A model is put to use; anything else is taken for a recording, and shown from that time."""
         if path.suffix.lower() == MODEL_SUFFIX:
             self.choose_model(str(path))
         else:
             self.opening = path
-            self._chores.do(lambda: self._open_recording(path))
+            self._chores.do(lambda: self._open_recording(path, from_s))
 
     def choose_model(self, name_or_path: str) -> None:
         """If it cannot be loaded, the model in use stays."""
@@ -125,6 +127,7 @@ class Workspace:
         self._chores.do(lambda: update_settings(sensitivity=sensitivity))
 
     def close(self) -> None:
+        self.school.cancel()
         self._pictures.close()
         self.cloud_shown.set()
         self._chores.close()
@@ -135,6 +138,7 @@ class Workspace:
         finally:
             self.outputs.close()
             self.converter.close()
+            self.school.close()
             self._loader.close()
             self.awake.close()
 
@@ -173,12 +177,15 @@ class Workspace:
         self.live = Live(source, spec, mode, self._chores, self.notices, self.outputs.push)
         self._switch()
 
-    def _open_recording(self, path: Path) -> None:
+    def _open_recording(self, path: Path, from_s: float | None) -> None:
         try:
             recording = Recording(path)
             self.notices.dismiss()
             self.view = View.REPLAY
             self._replay(recording)
+            if from_s is not None and self.replay:
+                self.replay.playhead.pause()
+                self.replay.playhead.seek(from_s)
         finally:
             self.opening = None
 
@@ -194,6 +201,8 @@ class Workspace:
             self.booth.look_around()
         elif studio := self.booth.studio:  # nobody could see its prompts
             studio.stop()
+        if self.view is View.TRAIN:
+            self.school.look()
         if self.on_camera and live is None:
             self._watch_again()
         elif not self.on_camera and live and live.simulated and not live.recorder:

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QLabel
 from app.window.state import live as live_module
 from app.window.state import settings as settings_module
 from app.window.state.palette import UNWATCHED, person_colour
-from app.window.state.workspace import MODEL_SUFFIX, View
+from app.window.state.settings import MODEL_SUFFIX
+from app.window.state.workspace import View
 from models import model_file
 from recognizer.scene.finder import PeopleFinder
 from recognizer.scene.zones import Zone, load_zones, save_zones

@@ -1,0 +1,1 @@
+"""The Train view: sessions, teaching and training, curves, and the report."""

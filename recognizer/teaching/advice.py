@@ -1,0 +1,73 @@
+"""What the user should know about the examples they gave."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from models.reach import Singles
+from recognizer.teaching.examples import Stretch
+from recognizer.teaching.rejection import BaseMistake, NearMiss
+
+ENOUGH_EXAMPLES = 3
+CONFUSED_SHARE = 0.2
+"""Of two gestures' examples together."""
+LEAST_GAP = 0.03
+JUST_LIKE = 0.7
+LONE_EXAMPLE_LIKENESS = 0.8
+LEAST_MOVING_S = 0.12
+
+
+def about_look_alikes(
+    examples: Sequence[Stretch], guesses: Sequence[str | None], likeness: Singles | None
+) -> Iterator[str]:
+    """`guesses` are the examples' labels as guessed from the other examples, and `likeness` compares their
+    movements. It is None if poses tell them apart too."""
+    labels = np.array([example.label for example in examples])
+    counts, mix_ups = Counter(labels.tolist()), Counter(zip(labels.tolist(), guesses, strict=True))
+    for one, other in itertools.combinations(counts, 2):
+        mixed = mix_ups[one, other] + mix_ups[other, one]
+        alike = mixed > 1 and mixed >= CONFUSED_SHARE * (counts[one] + counts[other])
+        if likeness is not None:
+            ones, others = np.flatnonzero(labels == one), np.flatnonzero(labels == other)
+            within = min(usual_likeness(likeness[np.ix_(some, some)]) for some in (ones, others))
+            alike |= bool(np.median(likeness[np.ix_(ones, others)]) > within - LEAST_GAP)
+        if alike:
+            yield f"{one} and {other} look alike, and will be mixed up. Change one of them, or record more."
+
+
+def usual_likeness(likeness: Singles) -> float:
+    """Of two examples of one gesture, from the table of all of them."""
+    pairs = likeness[np.triu_indices(len(likeness), 1)]
+    return float(np.median(pairs)) if len(pairs) else LONE_EXAMPLE_LIKENESS
+
+
+def about_examples(examples: Sequence[Stretch]) -> Iterator[str]:
+    counts = Counter(str(example.label) for example in examples)
+    for label, count in counts.items():
+        if sum(one.moving_s < LEAST_MOVING_S for one in examples if one.label == label) > count / 2:
+            yield (
+                f"{label} hardly moves, and will be missed. "
+                "Label it from leaving rest to being back at rest, or make it larger."
+            )
+    if few := [label for label, count in counts.items() if count < ENOUGH_EXAMPLES]:
+        yield f"There are fewer than {ENOUGH_EXAMPLES} examples of {', '.join(few)}. Five of each work well."
+
+
+def about_natural_movement(
+    labels: Sequence[str], alike: Sequence[float], misses: Sequence[NearMiss]
+) -> Iterator[str]:
+    for label, own in zip(labels, alike, strict=True):
+        if any(miss.like == label and miss.likeness >= max(own, JUST_LIKE) for miss in misses):
+            yield (
+                f"Something unlabelled looks just like {label}. "
+                "Label it in Replay if it is one; if not, choose a more distinct gesture."
+            )
+
+
+def about_the_base(examples: Sequence[Stretch], mistakes: Sequence[BaseMistake]) -> Iterator[str]:
+    counts = Counter(example.label for example in examples)
+    for (made, said), count in Counter((one.made, one.said) for one in mistakes).items():
+        if made and count > counts[made] / 2:
+            yield f"{made} looks like the base model's {said}, which may now be missed more often."

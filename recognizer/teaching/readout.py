@@ -1,0 +1,129 @@
+"""From likenesses and poses to gestures, by ridge regression: closed form, so it takes milliseconds."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from models.model_file import Model
+from models.reach import Singles
+from models.spotting import POSE_SHARE, kernel
+from models.warping import Templates
+from recognizer.teaching.examples import Stretch
+from recognizer.training.augment import Augmentation, parts_of
+from recognizer.training.reels import Reel
+
+KERNEL_RIDGE = 0.05
+POSE_RIDGE = 0.3
+POSE_WEIGHTS = (0.0, 0.5, 1.0, 2.0)
+POSE_GAIN = 0.04
+"""Poses differ between bodies more than movements do, so they must earn this much accuracy to be used."""
+LEAST_RESCUED = 2.5
+"""And so many examples: one or two may be luck."""
+POSE_STEPS = 8
+VIEWS = 2
+OTHER_BODIES = Augmentation(yaw_rad=0.25, tilt_rad=0.1, scale=0.1, shift_m=0.04, reach=0.25)
+FOLDS = 5
+
+Indices = NDArray[np.int64]
+
+
+class Readout(NamedTuple):
+    """Class 0 is "no gesture"."""
+
+    votes: Singles
+    """(stretches, classes)"""
+    pose: Singles | None
+    """(features + 1, classes), with the bias last. None if movement is enough."""
+    guesses: Indices
+    """(stretches,): each one's class, as guessed without it."""
+
+
+def likenesses(stretches: Sequence[Stretch]) -> Singles:
+    """(stretches, stretches): how like each template the end of each stretch is."""
+    templates = Templates.of([stretch.steps for stretch in stretches])
+    rows = [templates.follow(stretch.steps, templates.no_paths())[0][-3:].max(0) for stretch in stretches]
+    table = np.array(rows, np.float32).reshape(len(rows), len(rows))
+    np.fill_diagonal(table, 1)
+    return (table + table.T) / 2
+
+
+def fit_readout(
+    stretches: Sequence[Stretch], classes: Indices, class_count: int, likeness: Singles, base: Model
+) -> Readout:
+    wanted = np.eye(class_count, dtype=np.float32)[classes]
+    folds = _folds(stretches, classes)
+    # A gesture with one example cannot be guessed without it.
+    judged = np.array([one > 0 and len(set(folds[classes == one])) > 1 for one in classes], np.bool_)
+
+    def votes(used: NDArray[np.bool_]) -> Singles:
+        return _solve(kernel(likeness[used][:, used]), KERNEL_RIDGE, wanted[used])
+
+    def error(evidence: Singles) -> float:
+        return float((evidence.argmax(1) != classes)[judged].sum() / max(judged.sum(), 1))
+
+    everything = np.ones(len(stretches), np.bool_)
+    evidence = _crossed(folds, wanted, lambda used: kernel(likeness[~used][:, used]) @ votes(used))
+    pose = None
+    gain = max(POSE_GAIN, LEAST_RESCUED / max(judged.sum(), 1))
+    if error(evidence) >= gain:
+        poses = _poses(stretches, base)
+        by_pose = _crossed(
+            folds, wanted, lambda used: poses[~used, 0] @ _pose_weights(poses[used], wanted[used])
+        )
+        weight = min(POSE_WEIGHTS, key=lambda one: error(evidence + one * by_pose) + gain * (one > 0))
+        if weight:
+            pose, evidence = np.float32(weight) * _pose_weights(poses, wanted), evidence + weight * by_pose
+    return Readout(votes(everything), pose, np.where(judged, evidence.argmax(1), classes))
+
+
+def _folds(stretches: Sequence[Stretch], classes: Indices) -> Indices:
+    """Each class is dealt out by person if several made it, else one by one."""
+    folds = np.zeros(len(stretches), np.int64)
+    for one in set(classes.tolist()):
+        members = np.flatnonzero(classes == one)
+        people = [stretches[member].person for member in members]
+        everyone = sorted({stretch.person for stretch in stretches})
+        by_person = np.array([everyone.index(person) % FOLDS for person in people])
+        folds[members] = by_person if len(set(by_person)) > 1 else np.arange(len(members)) % FOLDS
+    return folds
+
+
+def _crossed(folds: Indices, wanted: Singles, predict: Callable[[NDArray[np.bool_]], Singles]) -> Singles:
+    """Each row as predicted from the other folds."""
+    evidence = np.zeros_like(wanted)
+    for fold in set(folds.tolist()):
+        if (used := folds != fold).any():
+            evidence[~used] = predict(used)
+    return evidence
+
+
+def _solve(square: Singles, ridge: float, wanted: Singles) -> Singles:
+    """Warping's kernel is not quite positive definite, so negative directions are floored."""
+    values, vectors = np.linalg.eigh(square)
+    return np.asarray(vectors / (values.clip(min=0) + ridge) @ (vectors.T @ wanted), np.float32)
+
+
+def _pose_weights(poses: Singles, wanted: Singles) -> Singles:
+    rows, wanted = poses[..., :-1].reshape(-1, poses.shape[2] - 1), wanted.repeat(poses.shape[1], axis=0)
+    mean = rows.mean(0)
+    rows = rows - mean
+    ridge = POSE_RIDGE * float(np.square(rows).sum(1).mean()) + 1e-9
+    weights = rows.T @ _solve(rows @ rows.T, ridge, wanted - wanted.mean(0))
+    return np.concatenate([weights, -(mean @ weights)[None]])
+
+
+@torch.inference_mode()
+def _poses(stretches: Sequence[Stretch], base: Model) -> Singles:
+    """(stretches, views, features + 1): the base's mean features, then a 1. The first view is as recorded."""
+    rng, poses = np.random.default_rng(0), []
+    for stretch in stretches:
+        first = stretch.last - POSE_SHARE * (stretch.last - stretch.first)
+        steps = np.linspace(first, stretch.last, POSE_STEPS).round().astype(np.int64)
+        reels = [Reel([(stretch.stream.track, step[None])], [], max(step - 1, 0)) for step in steps]
+        for view in range(VIEWS):
+            parts = parts_of(reels, [False] * len(reels), OTHER_BODIES if view else Augmentation(), rng)
+            poses.append(np.append(base.network.features(*base.design.encode(parts)).mean(0).numpy(), 1))
+    return np.array(poses, np.float32).reshape(len(stretches), VIEWS, -1)
