@@ -65,6 +65,9 @@ class RecordForm(QFrame):
             self._suggest(live.requestable)
         ready = bool(live and not live.trouble and not live.recorder and live.worker and live.worker.pipeline)
         self.start_button.setEnabled(ready)
+        if (name := "" if booth.finished else "primary") != self.start_button.objectName():
+            self.start_button.setObjectName(name)  # one button at a time is the next step
+            self.start_button.style().polish(self.start_button)
         self.resume_button.setEnabled(ready)
         self.resume_button.setVisible(booth.unfinished is not None)
         if unfinished := booth.unfinished:

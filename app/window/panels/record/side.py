@@ -12,7 +12,8 @@ from app.window.panels.parts import Text, button, column
 from app.window.panels.record.cues import Cues
 from app.window.panels.record.form import RecordForm
 from app.window.state.wording import clock, spoken
-from app.window.state.workspace import Workspace
+from app.window.state.workspace import View, Workspace
+from models.clouds import Subject
 from recognizer.sessions.guided.plan import MAX_FREE_GESTURES
 from recognizer.sessions.guided.studio import Studio
 
@@ -45,8 +46,12 @@ class RecordPanel(QScrollArea):
 
         self.outcome = Text(wrap=True)
         self.check_button = button("Check the labels", self._check, "Open the session in Replay")
+        self.teach_button = button("Teach these gestures", self._teach, "Make a model of them, in seconds")
+        self.teach_button.setObjectName("primary")
         self._done = QFrame()
-        done = column(self._done, Text("Recorded", "heading"), self.outcome, self.check_button)
+        done = column(
+            self._done, Text("Recorded", "heading"), self.outcome, self.check_button, self.teach_button
+        )
         done.addSpacing(14)
 
         content = QFrame()
@@ -81,6 +86,7 @@ class RecordPanel(QScrollArea):
             self.form.refresh()
             if finished:
                 self.outcome.setText(prompts.summary(finished, finished.recorder.path.name))
+                self.teach_button.setEnabled(finished.prompt.made > 0 and not self._workspace.school.busy)
 
     def stop(self) -> None:
         self._steer(Studio.stop)
@@ -104,3 +110,12 @@ class RecordPanel(QScrollArea):
     def _check(self) -> None:
         if finished := self._workspace.booth.finished:
             self._workspace.open_file(finished.recorder.path)
+
+    def _teach(self) -> None:
+        workspace = self._workspace
+        if (finished := workspace.booth.finished) and workspace.model:
+            pair = finished.plan.pair
+            suits = pair == (workspace.model.design.subject is Subject.PAIR)
+            workspace.school.base = "" if suits else "interactions" if pair else "gestures"
+            workspace.school.teach([path for path in finished.course.recordings if path.exists()])
+            workspace.show(View.TRAIN)
