@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from models.clouds import Clouds, Subject
 from models.network import Network
-from models.voxels import BODY_ROI, FULL, HAND_ROI, PATCH_VALUES, sparse_patches
+from models.voxels import BODY_ROI, FULL, HAND_ROI, KERNEL, PATCH_VALUES, sparse_patches
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,49 @@ def _convolution(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU(True))
 
 
-class FrameEncoder(nn.Module):
-    """3D convolutions with kernels 4, 2, 1 and strides 3, 2, 1 on occupied windows, then a global max."""
+class Landmarks(nn.Module):
+    """Learnt soft maxima of a body's patches. Each starts as what moves and reaches furthest one way.
+
+    They give the hands' places as plain numbers. A max over patches has them only entangled with the body's
+    shape and pose, and takes several times longer to learn strokes from.
+    """
+
+    WAYS = ((0, 0, -1), (0, -0.6, -1), (0.7, -0.3, -1), (-0.7, -0.3, -1), (1, -0.4, -0.2), (-1, -0.4, -0.2))
+    WAYS_AND_MOTION = (*((*way, 1) for way in WAYS), (0, -1, -0.6, 1), (0, 0, 0, 3))
+    SHARPNESS = 3.2
+    chest: Tensor
 
     def __init__(self, design: GestureDesign) -> None:
         super().__init__()
+        count = len(self.WAYS_AND_MOTION)
+        self.register_buffer("chest", torch.tensor([0, -0.5, 0.4]), persistent=False)
+        self.ways = nn.Parameter(torch.tensor(self.WAYS_AND_MOTION).T.contiguous())
+        self.by_shape = nn.Linear(design.patch_width, count, bias=False)
+        nn.init.zeros_(self.by_shape.weight)
+        self.project = nn.Sequential(nn.BatchNorm1d(3 * count), nn.Linear(3 * count, design.time_width))
+
+    def forward(self, values: Tensor, shapes: Tensor, steps: Tensor, count: int) -> Tensor:
+        """(count, time_width) from each patch's values, its features and the step that it belongs to."""
+        by_shape = self.by_shape(shapes).float()
+        motion = values[:, KERNEL**3 : -3].abs().sum(1, keepdim=True).float()
+        with torch.autocast(values.device.type, enabled=False):
+            places = values[:, -3:].float() - self.chest
+            cues = torch.cat([self.SHARPNESS * places, motion.add_(0.5).log_()], dim=1)
+            weights = torch.addmm(by_shape, cues, self.ways).clamp(-30, 30).exp()
+            weighted = (weights[:, :, None] * functional.pad(places, (0, 1), value=1)[:, None]).flatten(1)
+            sums = (
+                weighted.new_zeros(count, weighted.shape[1]).index_add_(0, steps, weighted).view(count, -1, 4)
+            )
+        features: Tensor = self.project((sums[..., :3] / (sums[..., 3:] + 1e-9)).flatten(1))
+        return features
+
+
+class FrameEncoder(nn.Module):
+    """3D convolutions with kernels 4, 2, 1 and strides 3, 2, 1 on occupied windows, then a global max."""
+
+    def __init__(self, design: GestureDesign, landmarks: bool = False) -> None:
+        super().__init__()
+        self.landmarks = Landmarks(design) if landmarks else None
         self.patch = _convolution(PATCH_VALUES, design.patch_width)
         self.block = _convolution(8 * design.patch_width, design.block_width)
         self.widen = nn.Linear(design.block_width, design.frame_width)
@@ -59,13 +97,17 @@ class FrameEncoder(nn.Module):
     def forward(self, values: Tensor, slots: Tensor, block_offsets: Tensor, rows: Tensor) -> Tensor:
         kind = values.device.type
         dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
-        patches = self.patch(values.to(dtype).div_(FULL))
+        values = values.to(dtype).div_(FULL)
+        patches = self.patch(values)
         count, width = len(rows), patches.shape[1]
         windows = patches.new_zeros(8 * count, width).index_copy_(0, slots, patches)
         blocks = self.widen(self.block(windows.view(count, 8 * width)))
         # A bag's max is torch's quickest maximum over runs of unequal length. CUDA's lacks bfloat16.
         pooled = functional.embedding_bag(rows, blocks.float(), block_offsets[:-1], mode="max")
         features: Tensor = self.project(pooled)
+        if self.landmarks:
+            steps = torch.bucketize(slots // 8, block_offsets[1:], right=True)
+            features = self.landmarks(values, patches, steps, len(pooled)).add(features, alpha=0.5)
         return features
 
 
@@ -90,7 +132,7 @@ class GestureCnn(Network):
     def __init__(self, design: GestureDesign, labels: int) -> None:
         super().__init__()
         dilations = [2**layer for layer in range(design.time_layers)]
-        self.body = FrameEncoder(design)
+        self.body = FrameEncoder(design, landmarks=True)
         self.hand = FrameEncoder(design) if design.hand else None
         self.layers = nn.ModuleList(CausalLayer(design.time_width, gap, design.dropout) for gap in dilations)
         self.norm = nn.LayerNorm(design.time_width)

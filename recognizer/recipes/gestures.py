@@ -17,6 +17,7 @@ from recognizer.recipes.staging.scripted import ScriptedTake
 from recognizer.recipes.staging.settings import random_setting
 from recognizer.recipes.staging.takes import joined_takes, staged_takes
 from recognizer.sessions.session import Take
+from recognizer.training.augment import Augmentation
 from recognizer.training.recipe import RECIPES
 from recognizer.training.train import Progress, Split, train
 from sensors.virtual.acting.behaviours import CROSSINGS
@@ -47,8 +48,20 @@ CREDITS = (
 RECIPE = replace(
     RECIPES["gesture"],
     design=GestureDesign(hand=False),
-    reel_steps=104,
-    augmentation=replace(RECIPES["gesture"].augmentation, yaw_rad=0.25, hidden_legs_share=0.25),
+    reels=16,
+    reel_steps=72,
+    # The takes already vary widely. Legs say nothing about these gestures, and cost a third of an update.
+    augmentation=Augmentation(
+        yaw_rad=0.15,
+        tilt_rad=0.09,
+        scale=0.09,
+        shift_m=0.035,
+        roi_jitter_m=0.02,
+        reach=0.3,
+        hidden_legs_share=0.7,
+        max_thinning=0.4,
+        max_speed=1.25,
+    ),
 )
 
 

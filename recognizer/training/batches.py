@@ -31,7 +31,7 @@ class Batches(Dataset[Batch]):
             self._cutter = ClipCutter(tracks, labels, recipe.step_hz, seed)
             reels = float(len(self._cutter))
         else:
-            self._cutter = ReelCutter(tracks, recipe.step_hz, recipe.augmentation.max_speed)
+            self._cutter = ReelCutter(tracks, labels, recipe.step_hz, recipe.augmentation.max_speed)
             reels = sum(map(len, tracks)) * recipe.every / recipe.reel_steps
         copies = 2 if recipe.augmentation.roi_jitter_m else 1
         self.in_an_epoch = math.ceil(copies * reels / recipe.reels)

@@ -26,6 +26,8 @@ class Recipe:
     """Reels in a batch."""
     learning_rate: float
     weight_decay: float = 0.0
+    muon: bool = False
+    """Give the hidden layers to the Muon optimiser, which needs far fewer updates than Adam."""
     reel_steps: int = 96
     every: int = 1
     """Learn from one step in this many, for networks whose every decision is dear."""
@@ -78,8 +80,9 @@ RECIPES = {
             max_thinning=0.4,
             max_speed=1.35,
         ),
-        updates=3000,
+        updates=2000,
         reels=8,
+        muon=True,
         learning_rate=0.003,
         weight_decay=0.05,
     ),

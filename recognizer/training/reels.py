@@ -1,6 +1,7 @@
 """Reels: stretches of continuous time cut from tracks. Short clips are joined, with pauses between."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from recognizer.training.tracks import Track
 
 MAX_PAUSE_S = 1.0
 WARP_KNOT_STEPS = 10
+GESTURE_REEL_SHARE = 0.6
+"""Gestures fill little of a recording, and a batch with few of them teaches mostly silence."""
 
 
 @dataclass(frozen=True)
@@ -25,28 +28,44 @@ class Reel:
 
 
 class ReelCutter:
-    """Draws random reels, in which all recorded time is about equally likely."""
+    """Draws random reels. Most lead up to a gesture, each kind alike; the rest fall anywhere in time."""
 
-    def __init__(self, tracks: Sequence[Track], step_hz: float, max_speed: float) -> None:
+    def __init__(
+        self, tracks: Sequence[Track], labels: Sequence[str], step_hz: float, max_speed: float
+    ) -> None:
         self._tracks = tracks
         self._step_hz = step_hz
         self._log_speed = math.log(max_speed)
         self._ends = np.cumsum([len(track) for track in tracks])
+        examples = defaultdict(list)
+        for track in tracks:
+            for span in track.spans:
+                examples[span.label].append((track, span))
+        self._examples = [examples[label] for label in labels if examples[label]]
 
     def cut(self, steps: int, rng: np.random.Generator) -> Reel:
-        track = self._tracks[np.searchsorted(self._ends, rng.integers(self._ends[-1]), "right")]
+        if self._examples and rng.random() < GESTURE_REEL_SHARE:
+            of_a_kind = self._examples[rng.integers(len(self._examples))]
+            track, span = of_a_kind[rng.integers(len(of_a_kind))]
+        else:
+            track, span = (
+                self._tracks[np.searchsorted(self._ends, rng.integers(self._ends[-1]), "right")],
+                None,
+            )
         spans: list[Span] = []
         pieces, filled = [], 0
         while filled < steps:
-            positions = self._positions(track, steps - filled, rng)
+            positions = self._positions(track, steps - filled, span, rng)
             spans += _retimed(track, positions, filled, self._step_hz)
             pieces.append((track, _resting(positions, len(track), rng)))
             filled += len(positions)
             # The same number of draws for each clip, so that short gestures are not seen less often.
-            track = self._tracks[int(rng.integers(len(self._tracks)))]
+            track, span = self._tracks[int(rng.integers(len(self._tracks)))], None
         return Reel(pieces, spans, step_before=pieces[0][1][0])
 
-    def _positions(self, track: Track, most: int, rng: np.random.Generator) -> NDArray[np.float64]:
+    def _positions(
+        self, track: Track, most: int, aim: Span | None, rng: np.random.Generator
+    ) -> NDArray[np.float64]:
         """Rising places in the track, at a drifting speed. Those beyond its ends are pauses."""
         knots = rng.uniform(-0.5, 0.5, most // WARP_KNOT_STEPS + 2) + rng.uniform(-1, 1)
         drift = np.interp(np.arange(most) / WARP_KNOT_STEPS, np.arange(len(knots)), knots)
@@ -54,7 +73,17 @@ class ReelCutter:
         before, after = rng.uniform(0, MAX_PAUSE_S * self._step_hz, 2) * (rng.random(2) < 0.75)
         spare = len(track) + after - played[-1]
         is_clip = len(track) < 8 * self._step_hz
-        first = -before if is_clip else rng.uniform(-before, max(spare, -before))
+        if is_clip:
+            first = -before
+        elif aim:
+            # Its end falls late in the reel, unless it is so long that its beginning would be lost.
+            lead = min(
+                aim.start_s * self._step_hz - 0.1 * most,
+                aim.end_s * self._step_hz - rng.uniform(0.65, 1) * played[-1],
+            )
+            first = max(lead, -before)
+        else:
+            first = rng.uniform(-before, max(spare, -before))
         positions: NDArray[np.float64] = first + played - played[0]
         return positions[positions < len(track) - 0.5 + after]
 

@@ -21,6 +21,7 @@ LINGER_S = 0.2
 LONGEST_SILENT_S = 0.5
 SMOOTHING = 0.02
 ELAPSED_WEIGHT = 0.2
+GUESS_WEIGHT = 1.0
 
 
 class Targets(NamedTuple):
@@ -70,5 +71,10 @@ def loss_of(decision: Decision, targets: Targets) -> Tensor:
     right = torch.where(targets.optional, torch.logaddexp(right, log_chances[..., 0]), right)
     naming = -(1 - SMOOTHING) * right - SMOOTHING * log_chances.mean(-1)
     timing = functional.smooth_l1_loss(decision.elapsed_s, targets.elapsed_s.clamp(max=4), reduction="none")
-    losses = naming + ELAPSED_WEIGHT * timing * (targets.classes > 0)
+    # While it may still wait, a network is also asked which gesture it would name: it learns far sooner.
+    guesses = decision.logits[..., 1:].log_softmax(-1)
+    guessing = -guesses.gather(-1, (targets.classes[..., None] - 1).clamp(min=0))[..., 0]
+    losses = naming + (ELAPSED_WEIGHT * timing + GUESS_WEIGHT * guessing * targets.optional) * (
+        targets.classes > 0
+    )
     return (losses * targets.weights).sum() / targets.weights.sum().clamp(min=1)

@@ -51,10 +51,7 @@ class Trainer:
         self.averaged = copy.deepcopy(network).to(self._device).eval().requires_grad_(False)
         """The network to validate and to keep. Under the papers' schedules it has the latest weights."""
         self._best: dict[str, Tensor] = {}
-        matrices = [weight for weight in network.parameters() if weight.ndim > 1]
-        others = [weight for weight in network.parameters() if weight.ndim <= 1]
-        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
-        self._optimiser = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+        self._optimisers = _optimisers(network, recipe)
 
     def run(self, batches: Batches, until: int) -> Iterator[Tensor]:
         """Train up to that update, yielding each one's loss. Reading a loss makes a GPU wait."""
@@ -66,13 +63,14 @@ class Trainer:
         for number, batch in zip(numbers, feed(batches, numbers, self._device), strict=True):
             self._seed_dropout(number)
             loss = self._loss(self._learner, batch)
-            self._optimiser.zero_grad()
+            self._network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(weights, MAX_GRADIENT)
             share = recipe.schedule.rate_share((self.updates_done + 0.5) / recipe.updates)
-            for group in self._optimiser.param_groups:
-                group["lr"] = recipe.learning_rate * share * self.plateau.rate_share
-            self._optimiser.step()
+            for optimiser in self._optimisers.values():
+                for group in optimiser.param_groups:
+                    group["lr"] = recipe.learning_rate * share * self.plateau.rate_share
+                optimiser.step()
             follow(_floats(self.averaged), _floats(self._network), None)
             self.updates_done += 1
             yield loss.detach()
@@ -110,7 +108,8 @@ class Trainer:
             "average": self.averaged.state_dict(),
             "best": self._best,
         }
-        parts |= {f"optimiser.{index}": one for index, one in self._optimiser.state_dict()["state"].items()}
+        for kind, optimiser in self._optimisers.items():
+            parts |= {f"{kind}.{index}": one for index, one in optimiser.state_dict()["state"].items()}
         tensors = {
             f"{part}.{name}": value.cpu() for part, state in parts.items() for name, value in state.items()
         }
@@ -133,11 +132,30 @@ class Trainer:
         self._network.load_state_dict(under("network."))
         self.averaged.load_state_dict(under("average."))
         self._best = under("best.")
-        states = {index: under(f"optimiser.{index}.") for index, _ in enumerate(self._network.parameters())}
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": states})
+        for kind, optimiser in self._optimisers.items():
+            count = sum(len(group["params"]) for group in optimiser.param_groups)
+            states = {index: under(f"{kind}.{index}.") for index in range(count)}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
         state = json.loads(notes.pop("trainer"))
         self.updates_done, self.plateau = state["updates_done"], Plateau(**state["plateau"])
         return notes
+
+
+def _optimisers(network: nn.Module, recipe: Recipe) -> dict[str, torch.optim.Optimizer]:
+    hidden, matrices, others = [], [], []
+    for name, weight in network.named_parameters():
+        if recipe.muon and weight.ndim == 2 and min(weight.shape) >= 32 and not name.startswith("head."):
+            hidden.append(weight)
+        elif weight.ndim > 1:
+            matrices.append(weight)
+        else:
+            others.append(weight)
+    groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
+    adam = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+    if not hidden:
+        return {"adam": adam}
+    muon = torch.optim.Muon(hidden, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw")
+    return {"adam": adam, "muon": muon}
 
 
 def _floats(network: nn.Module) -> list[Tensor]:

@@ -25,7 +25,7 @@ def track_of(path, steps, spans):
 def test_spans_stay_on_their_frames_however_a_reel_is_cut(tmp_path, steps, seed):
     spans = [Span((first + 10) / HZ, (first + 30) / HZ, "wave", "1") for first in range(0, steps, 40)]
     rng = np.random.default_rng(seed)
-    reel = ReelCutter([track_of(tmp_path / "points", steps, spans)], HZ, 1.5).cut(96, rng)
+    reel = ReelCutter([track_of(tmp_path / "points", steps, spans)], ["wave"], HZ, 1.5).cut(96, rng)
     [clouds] = parts_of([reel], [False], Augmentation(), rng)
     shown = np.rint(clouds.points[1:, 0] * 1000) % 40
     assert clouds.steps == len(shown) == 96
