@@ -31,18 +31,14 @@ def exam(
     rows = questions(data, validate, size)
     outcomes = iter(evaluate([take for takes in rows.values() for take in takes], load_model(model)).outcomes)
     reports = {name: Report(list(itertools.islice(outcomes, len(takes)))) for name, takes in rows.items()}
-    print(
-        "| Scenes | Minutes | Acts | Precision | Recall | Event F1 | False a minute |",
-        "|---" * 7 + "|",
-        sep="\n",
-    )
+    print("| Scenes | Minutes | Acts | Precision | Recall | Event F1 | False a minute |")
+    print("|---" * 7 + "|")
     for name, report in reports.items():
         scores = report.events
         acts = scores.hits + scores.missed
         shares = [f"{share:.2f}" if acts else "" for share in (scores.precision, scores.recall, scores.f1)]
-        print(
-            "", name, f"{scores.minutes:.1f}", acts, *shares, f"{scores.false_per_minute:.2f}", "", sep=" | "
-        )
+        cells = name, f"{scores.minutes:.1f}", str(acts), *shares, f"{scores.false_per_minute:.2f}"
+        print(f"| {' | '.join(cells)} |")
     for name, report in reports.items():
         print(f"\n{name}: {_by_label(report.outcomes)}")
 

@@ -30,6 +30,7 @@ CREDITS = (
     "Rendered real motion: the skeletons of SBU Kinect Interaction (Yun et al., 2012) and K3HI "
     "(Hu et al., 2013). Scripted motion: Kinesic's own. No real depth."
 )
+NOTICE = "Trained on rendered people only. It needs both of them in view, roughly side-on, at 2 to 4.5 m."
 RECIPE = RECIPES["interaction"]
 
 
@@ -42,7 +43,7 @@ def interactions(
 ) -> None:
     """Train on recorded and scripted pairs in virtual rooms, all seen through the live pipeline."""
     model = train(curriculum(data, size), INTERACTIONS, replace(RECIPE, updates=updates), work, log)
-    save_model(replace(model, card=model.card | {"data": CREDITS}), out)
+    save_model(replace(model, card=model.card | {"data": CREDITS, "notice": NOTICE}), out)
 
 
 def curriculum(data: Path, size: float) -> Split:
