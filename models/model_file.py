@@ -32,6 +32,8 @@ class Model:
     """The score that makes an event at the default sensitivity."""
     card: dict[str, Any] = field(default_factory=dict)
     """What it was trained on, and how it scored."""
+    extra_steps: tuple[int, ...] = ()
+    """For each label, how many steps longer than usual it must lead to make an event. Empty for none."""
 
     @property
     def architecture(self) -> str:
@@ -52,6 +54,7 @@ def save_model(model: Model, path: Path) -> None:
             "labels": model.labels,
             "step_hz": model.step_hz,
             "threshold": model.threshold,
+            "extra_steps": model.extra_steps,
             "card": model.card,
         }
     )
@@ -84,7 +87,8 @@ def load_model(name_or_path: str | Path) -> Model:
         design = ARCHITECTURES[architecture](**stored["design"])
         network = design.build(len(labels)).eval()
         network.load_state_dict(weights)
-        return Model(design, network, labels, stored["step_hz"], stored["threshold"], stored["card"])
+        step_hz, threshold, card = stored["step_hz"], stored["threshold"], stored["card"]
+        return Model(design, network, labels, step_hz, threshold, card, tuple(stored.get("extra_steps", ())))
     except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise damaged from error
 

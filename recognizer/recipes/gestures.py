@@ -20,7 +20,7 @@ from recognizer.sessions.session import Take
 from recognizer.training.augment import Augmentation
 from recognizer.training.recipe import RECIPES
 from recognizer.training.train import Progress, Split, train
-from sensors.virtual.acting.behaviours import CROSSINGS
+from sensors.virtual.acting.behaviours import CROSSINGS, SWIPES
 from sensors.virtual.acting.clip_routines import clip_routine, uses_legs
 from sensors.virtual.acting.routines import behaviour_routine, everyday_routine, mixed_routine
 from sensors.virtual.acting.scripts import GESTURES
@@ -41,6 +41,8 @@ CLIPS_IN_A_TAKE = 8
 SEATED_SHARE = 0.22
 MARGINS_S = (0.1, 0.2)
 """A rendered act spans the stroke alone. These let the network see most of it before it must decide."""
+EXTRA_STEPS = tuple(0 if label in SWIPES else 2 for label in GESTURES)
+"""A swipe is over in a few steps. Waiting on the others spares a third of validation's false events."""
 CREDITS = (
     "Real depth: UTD-MHAD (Chen, Jafari and Kehtarnavaz, 2015), placed in virtual rooms. "
     "Rendered real motion: Kinder-Gator (Aloba et al., 2018). Scripted motion: Kinesic's own."
@@ -75,7 +77,7 @@ def gestures(
 ) -> None:
     """Train on real depth, rendered real motion and scripts, all seen through the live pipeline."""
     model = train(curriculum(data, for_exam, size), GESTURES, replace(RECIPE, updates=updates), work, _log)
-    save_model(replace(model, card=model.card | {"data": CREDITS}), out)
+    save_model(replace(model, card=model.card | {"data": CREDITS}, extra_steps=EXTRA_STEPS), out)
 
 
 def curriculum(data: Path, for_exam: bool, size: float) -> Split:

@@ -1,6 +1,7 @@
 """Turns one person's scores into events: one for each performance."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +42,9 @@ class Trigger:
     So a long wave is one event, and a label that flips late in a performance is not a second one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, extra_steps: Sequence[int] = ()) -> None:
+        """`extra_steps` is how much longer than CONFIRM_STEPS each of the first gestures must lead."""
+        self._extra_steps = dict(enumerate(extra_steps))
         self._armed = True
         self._leader = -1
         self._streak = 0
@@ -59,7 +62,7 @@ class Trigger:
             return None
         self._streak = self._streak + 1 if leader == self._leader else 1
         self._leader = leader
-        if self._streak < CONFIRM_STEPS:
+        if self._streak < CONFIRM_STEPS + self._extra_steps.get(leader, 0):
             return None
         self._armed, self._streak = False, 0
         return leader

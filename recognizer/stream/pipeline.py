@@ -33,7 +33,7 @@ class Step:
 class _Lookback:
     memory: torch.Tensor
     since_s: float
-    trigger: Trigger = field(default_factory=Trigger)
+    trigger: Trigger
 
 
 class Pipeline:
@@ -62,7 +62,8 @@ class Pipeline:
         if seen is None:
             return None
         self._lookbacks = {
-            body: self._lookbacks.get(body) or _Lookback(self._network.empty_memory(1), seen.time_s)
+            body: self._lookbacks.get(body)
+            or _Lookback(self._network.empty_memory(1), seen.time_s, Trigger(self.model.extra_steps))
             for body in seen.bodies
         }
         if not seen.bodies:

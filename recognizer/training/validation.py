@@ -68,7 +68,7 @@ def clip_guesses(model: Model, track: Track, scores: NDArray[np.float32]) -> lis
 
 
 def matches_at(threshold: float, model: Model, track: Track, scores: NDArray[np.float32]) -> Matches:
-    trigger = Trigger()
+    trigger = Trigger(model.extra_steps)
     events = []
     for step, step_scores in enumerate(scores):
         if (index := trigger.update(step_scores, threshold)) is not None:

@@ -6,8 +6,8 @@ from recognizer.stream.events import Trigger, threshold_at
 SCORES = {".": (0.02, 0.02), "A": (0.95, 0.02), "B": (0.02, 0.95), "a": (0.5, 0.05), "?": (0.48, 0.48)}
 
 
-def fired(script, threshold=0.7):
-    trigger = Trigger()
+def fired(script, threshold=0.7, extra_steps=()):
+    trigger = Trigger(extra_steps)
     decisions = (trigger.update(np.array(SCORES[step]), threshold) for step in script)
     return "".join("AB"[index] for index in decisions if index is not None)
 
@@ -35,3 +35,7 @@ def test_sensitivity_moves_the_threshold_around_the_models_own():
     assert thresholds[2] == pytest.approx(0.7)
     assert fired("aaaaaa", thresholds[-1]) == "A"
     assert fired("AAAAAA", thresholds[0]) == ""
+
+
+def test_a_model_can_ask_for_patience_with_some_gestures():
+    assert fired("AAA...BBBB...BBBBB", extra_steps=(0, 2)) == "AB"
