@@ -90,13 +90,15 @@ class MainWindow(QFrame):
         model = self.workspace.model
         self.model_notice.setText(str(model.card.get("notice", ""))[:_NOTICE_CHARACTERS] if model else "")
         self.model_notice.setVisible(bool(self.model_notice.text()))
-        self._middle.setVisible(self.workspace.view is not View.TRAIN)
-        for below in (self.live, self.replay, self.train):
-            below.setVisible(below is self._below.get(self.workspace.view))
+        shown = self._below[self.workspace.view]
+        for below in {self.live, self.replay, self.train} - {shown}:
+            below.hide()  # first, or the window would grow to hold both
+        self._middle.setVisible(shown is not self.train)
+        shown.show()
         for chrome in (self.toolbar, self.status, self.live.controls, self.replay.controls):
             chrome.setVisible(not self._in_demo)
         panels: list[Panel] = [self.toolbar, self.stage, self.scores, self.log, self.zones, self.status]
-        for panel in (*panels, self.outputs, self.record, self._below[self.workspace.view]):
+        for panel in (*panels, self.outputs, self.record, shown):
             panel.refresh()
 
     def set_demo(self, wanted: bool) -> None:

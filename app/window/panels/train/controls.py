@@ -44,7 +44,7 @@ class LessonControls(QFrame):
             [Text("On top of", "muted"), self.base, self.keep, None, self.teach],
         )
         training = _card(
-            "Train from scratch", "Minutes. For many examples.", [self.architecture, None, self.train]
+            "Train from scratch", "Minutes.", [self.architecture, None, self.train]
         )
         cards, self._progress = QFrame(), QFrame()
         side_by_side = row(cards, teaching, training)

@@ -47,7 +47,7 @@ class TrainView(QFrame):
     def _next_step(self) -> str:
         school = self._school
         if school.busy or not school.shelf.looked:
-            return "Live keeps running meanwhile." * school.busy
+            return "Live keeps running meanwhile." if school.busy else "Looking for sessions…"
         if not school.shelf.entries:
             return "No sessions yet.\nRecord your gestures in the Record view, or add a folder of sessions."
         if not school.shelf.ticked:
