@@ -53,10 +53,12 @@ class RecordForm(QFrame):
         self._fields.addRow(Text("Person", "muted"), self.person)
         self._fields.addRow(Text("Repeats", "muted"), self.repeats)
         self._fields.addRow(Text("Natural movement", "muted"), self.natural)
-        layout = column(self, Text("Gestures to record", "heading"), self.gestures, self.presets)
+        layout = column(
+            self, self.resume_button, Text("Gestures to record", "heading"), self.gestures, self.presets
+        )
         layout.addLayout(self._fields)
         options = self.pair, self.free, self.compact, self.sound
-        for widget in (*options, self.estimate, self.start_button, self.resume_button):
+        for widget in (*options, self.estimate, self.start_button):
             layout.addWidget(widget)
 
     def refresh(self) -> None:

@@ -49,10 +49,7 @@ class RecordPanel(QScrollArea):
         self.teach_button = button("Teach these gestures", self._teach, "Make a model of them, in seconds")
         self.teach_button.setObjectName("primary")
         self._done = QFrame()
-        done = column(
-            self._done, Text("Recorded", "heading"), self.outcome, self.check_button, self.teach_button
-        )
-        done.addSpacing(14)
+        column(self._done, Text("Recorded", "heading"), self.outcome, self.check_button, self.teach_button)
 
         content = QFrame()
         column(content, self._done, self.form, self._running, None, margins=(14, 12))
