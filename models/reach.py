@@ -14,22 +14,18 @@ from models.clouds import Clouds
 
 Singles = NDArray[np.float32]
 
-PROBES: Singles = np.array(
-    [
-        (x, y, z)
-        for x, y, z in itertools.product(
-            (-1.2, -0.8, -0.4, 0, 0.4, 0.8, 1.2),
-            (-0.8, -0.4, 0, 0.4, 0.8, 1.2, 1.6),
-            (-1.2, -0.8, -0.4, 0, 0.5),
-        )
-    ],
-    np.float32,
-).T.copy()
-"""(3, probes) in the frame of `Clouds`."""
+_ACROSS_M = (-1.2, -0.8, -0.4, 0, 0.4, 0.8, 1.2)
+_DOWN_M = (-0.8, -0.4, 0, 0.4, 0.8, 1.2, 1.6)
+_AWAY_M = (-1.2, -0.8, -0.4, 0)
+PROBES: Singles = np.array(list(itertools.product(_ACROSS_M, _DOWN_M, _AWAY_M)), np.float32).T.copy()
+"""(3, probes) in the frame of `Clouds`. None is behind the body, where a sensor's flying pixels are."""
 PROBE_COUNT = PROBES.shape[1]
 FARTHEST_M = 3.0
 BRISK_M_PER_S = 0.3
 """The root mean square over all probes at which a movement counts half."""
+CELL_M, CELLS = 0.06, 64
+LEAST_COMPANY = 5
+"""Points in the eight cells around one. With fewer it is noise, which would be some probe's nearest point."""
 
 
 def reach_changes(clouds: Clouds) -> Singles:
@@ -46,14 +42,32 @@ def movement(changes: Singles, before: Singles, step_hz: float) -> Singles:
     return np.asarray(speeds / np.sqrt(squares + PROBE_COUNT * BRISK_M_PER_S**2), np.float32)
 
 
+def in_a_mirror(steps: Singles) -> Singles:
+    """The same (steps, probes) movement with left and right exchanged."""
+    return steps.reshape(len(steps), len(_ACROSS_M), -1)[:, ::-1].reshape(steps.shape)
+
+
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _distances(points: Singles, offsets: NDArray[np.int64], probes: Singles) -> Singles:
     squares = np.full((len(offsets) - 1, probes.shape[1]), FARTHEST_M**2, np.float32)
+    counts = np.zeros((CELLS + 1, CELLS + 1, CELLS + 1), np.uint8)
     for cloud in range(len(squares)):
-        nearest = squares[cloud]
-        for index in range(offsets[cloud], offsets[cloud + 1]):
-            x, y, z = points[index, 0], points[index, 1], points[index, 2]
-            for probe in range(len(nearest)):
+        own, nearest = points[offsets[cloud] : offsets[cloud + 1]], squares[cloud]
+        for x, y, z in own:
+            counts[_cell(x, 0.5), _cell(y, 0.5), _cell(z, 0.5)] += 1
+        for index in range(len(own)):
+            x, y, z = own[index, 0], own[index, 1], own[index, 2]
+            i, j, k, company = _cell(x, 0.0), _cell(y, 0.0), _cell(z, 0.0), 0
+            for corner in range(8):
+                company += counts[i + corner // 4, j + corner // 2 % 2, k + corner % 2]
+            for probe in range(len(nearest) if company >= LEAST_COMPANY else 0):
                 dx, dy, dz = x - probes[0, probe], y - probes[1, probe], z - probes[2, probe]
                 nearest[probe] = min(nearest[probe], dx * dx + dy * dy + dz * dz)
+        for x, y, z in own:
+            counts[_cell(x, 0.5), _cell(y, 0.5), _cell(z, 0.5)] = 0
     return np.sqrt(squares)
+
+
+@numba.njit(inline="always")
+def _cell(metres: float, rounding: float) -> int:
+    return int(min(max(metres / CELL_M + CELLS / 2, 0), CELLS - 1) + rounding)

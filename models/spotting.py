@@ -17,8 +17,12 @@ GATE_SLOPE = 25.0
 RISE_PER_S = 0.3
 RISING_SHARE = 0.4
 """A match that still improves scores this much: too little for an event, too much to end one."""
-FRESH_S = 0.45
+SETTLE_S = 0.15
+FRESH_S = 0.55
 """A match stays good while the body rests, so its score is withdrawn after this time."""
+OVERLAP_SHARE = 0.3
+SPENT_STEPS = 3
+"""As many as confirm an event."""
 POSE_S = 4.0
 POSE_SHARE = 0.7
 """The pose is read over this last part of the matching stretch."""
@@ -74,13 +78,14 @@ class Spotter(NamedTuple):
         line = np.concatenate([past.reshape(-1, poses.shape[1]), poses])
         past[:] = line[len(poses) :].ravel()
         evidence = kernel(likeness) @ self.votes + _recent_means(line, ages * np.float32(POSE_SHARE))
-        scores = _scores(evidence, best, self.needed, timing, self.step_hz)
+        scores = _scores(evidence, best, self.needed, timing[:2], self.step_hz)
+        _once_only(scores, ages, timing[2:], self.step_hz)
         allowed = _allowed(likeness, self.veto_bounds, vetoes, self.step_hz)
         return Spots(scores, ages / np.float32(self.step_hz), allowed)
 
     def _sizes(self) -> tuple[int, ...]:
         past = round(POSE_S * self.step_hz) * self.votes.shape[1]
-        return 3 * len(self.templates.frames), PROBE_COUNT, past, 2, len(self.veto_bounds) - 1
+        return 3 * len(self.templates.frames), PROBE_COUNT, past, 5, len(self.veto_bounds) - 1
 
 
 @numba.njit(cache=True, nogil=True)
@@ -112,7 +117,7 @@ def _scores(evidence: Singles, best: Singles, needed: Singles, timing: Singles, 
         if timing[1] > FRESH_S * step_hz:
             ended = 0.5 ** (timing[1] - FRESH_S * step_hz)
         else:
-            ended = 1.0 if timing[1] else RISING_SHARE
+            ended = 1.0 if timing[1] > SETTLE_S * step_hz else RISING_SHARE
         total = margin = 0.0
         for gesture in range(len(needed)):
             scores[step, gesture] = odds = math.exp(SHARE_SLOPE * (evidence[step, 1 + gesture] - most))
@@ -123,6 +128,23 @@ def _scores(evidence: Singles, best: Singles, needed: Singles, timing: Singles, 
         for gesture in range(len(needed)):
             scores[step, gesture] *= ended * gate / total
     return scores
+
+
+@numba.njit(cache=True, nogil=True)
+def _once_only(scores: Singles, ages: Singles, spent: Singles, step_hz: float) -> None:
+    """A gesture that repeats itself matches again as it goes on: silence a match that takes in the last one.
+
+    `spent` holds the steps for which a gesture has scored, 1 + the last that scored for long, and the
+    steps since then.
+    """
+    for step in range(len(scores) if scores.shape[1] else 0):
+        spent[2] += 1
+        if spent[1] and spent[2] > 1 and (1 - OVERLAP_SHARE) * ages[step] > spent[2] + SETTLE_S * step_hz:
+            scores[step, int(spent[1]) - 1] = 0
+        leader = scores[step].argmax()
+        spent[0] = spent[0] + 1 if scores[step, leader] > 0.5 else 0
+        if spent[0] >= SPENT_STEPS:
+            spent[1], spent[2] = 1 + leader, 0
 
 
 @numba.njit(cache=True, nogil=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from models.reach import PROBE_COUNT, Singles
 
-BREAK_EVEN = 0.25
+BREAK_EVEN = 0.05
 """A pair of steps more alike than this is worth adding to a path."""
 STILL_WEIGHT = 0.05
 """What a pair of still steps weighs, against 1 for brisk ones: it makes waiting cost a little."""
@@ -39,6 +39,10 @@ class Templates(NamedTuple):
         """Move `paths` on, in place. Returns two (steps, templates) arrays: the likeness, which is 1 for the
         same movement and 0 for an unrelated one, and how many steps ago the matching stretch began."""
         return _follow(steps @ self.frames.T, _energies(steps), _energies(self.frames), self.bounds, paths)
+
+    def at_end(self, steps: Singles) -> Singles:
+        """(templates,): the likeness as a whole movement ends."""
+        return np.asarray(self.follow(steps, self.no_paths())[0][-3:].max(0))
 
 
 def _energies(rows: Singles) -> Singles:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.clouds import Clouds
-from models.reach import PROBE_COUNT, Singles, movement, reach_changes
+from models.reach import PROBE_COUNT, Singles, in_a_mirror, movement, reach_changes
 from models.warping import Templates
 from recognizer.sessions.labels import IGNORE, Span
 from recognizer.training.augment import Augmentation, parts_of
@@ -63,10 +63,12 @@ class Stretch:
     label: str | None = None
     """None for a near miss."""
     person: str = ""
+    mirrored: bool = False
 
     @property
     def steps(self) -> Singles:
-        return self.stream.steps[self.first : self.last + 1]
+        steps = self.stream.steps[self.first : self.last + 1]
+        return in_a_mirror(steps) if self.mirrored else steps
 
     @property
     def moving_s(self) -> float:

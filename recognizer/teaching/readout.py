@@ -17,12 +17,13 @@ from recognizer.training.reels import Reel
 
 KERNEL_RIDGE = 0.05
 POSE_RIDGE = 0.3
-POSE_WEIGHTS = (0.0, 0.5, 1.0, 2.0)
+POSE_WEIGHTS = (0.0, 4.0, 2.0, 1.0, 0.5)
+"""Of equally good ones, the first is taken."""
 POSE_GAIN = 0.04
 """Poses differ between bodies more than movements do, so they must earn this much accuracy to be used."""
 LEAST_RESCUED = 2.5
 """And so many examples: one or two may be luck."""
-POSE_STEPS = 8
+POSE_STEPS = 6
 VIEWS = 2
 OTHER_BODIES = Augmentation(yaw_rad=0.25, tilt_rad=0.1, scale=0.1, shift_m=0.04, reach=0.25)
 FOLDS = 5
@@ -44,7 +45,7 @@ class Readout(NamedTuple):
 def likenesses(stretches: Sequence[Stretch]) -> Singles:
     """(stretches, stretches): how like each template the end of each stretch is."""
     templates = Templates.of([stretch.steps for stretch in stretches])
-    rows = [templates.follow(stretch.steps, templates.no_paths())[0][-3:].max(0) for stretch in stretches]
+    rows = [templates.at_end(stretch.steps) for stretch in stretches]
     table = np.array(rows, np.float32).reshape(len(rows), len(rows))
     np.fill_diagonal(table, 1)
     return (table + table.T) / 2
@@ -57,6 +58,8 @@ def fit_readout(
     folds = _folds(stretches, classes)
     # A gesture with one example cannot be guessed without it.
     judged = np.array([one > 0 and len(set(folds[classes == one])) > 1 for one in classes], np.bool_)
+    made = np.array([not stretch.mirrored for stretch in stretches], np.bool_)
+    judged &= made
 
     def votes(used: NDArray[np.bool_]) -> Singles:
         return _solve(kernel(likeness[used][:, used]), KERNEL_RIDGE, wanted[used])
@@ -69,25 +72,31 @@ def fit_readout(
     pose = None
     gain = max(POSE_GAIN, LEAST_RESCUED / max(judged.sum(), 1))
     if error(evidence) >= gain:
-        poses = _poses(stretches, base)
-        by_pose = _crossed(
-            folds, wanted, lambda used: poses[~used, 0] @ _pose_weights(poses[used], wanted[used])
+        poses, by_pose = _poses([one for one in stretches if not one.mirrored], base), np.zeros_like(wanted)
+        by_pose[made] = _crossed(
+            folds[made],
+            wanted[made],
+            lambda used: poses[~used, 0] @ _pose_weights(poses[used], wanted[made][used]),
         )
         weight = min(POSE_WEIGHTS, key=lambda one: error(evidence + one * by_pose) + gain * (one > 0))
         if weight:
-            pose, evidence = np.float32(weight) * _pose_weights(poses, wanted), evidence + weight * by_pose
+            pose, evidence = (
+                np.float32(weight) * _pose_weights(_poses(stretches, base), wanted),
+                evidence + weight * by_pose,
+            )
     return Readout(votes(everything), pose, np.where(judged, evidence.argmax(1), classes))
 
 
 def _folds(stretches: Sequence[Stretch], classes: Indices) -> Indices:
-    """Each class is dealt out by person if several made it, else one by one."""
+    """Each class is dealt out by person if several made it, else one by one, each with its mirror image."""
     folds = np.zeros(len(stretches), np.int64)
     for one in set(classes.tolist()):
         members = np.flatnonzero(classes == one)
         people = [stretches[member].person for member in members]
         everyone = sorted({stretch.person for stretch in stretches})
         by_person = np.array([everyone.index(person) % FOLDS for person in people])
-        folds[members] = by_person if len(set(by_person)) > 1 else np.arange(len(members)) % FOLDS
+        originals = sum(not stretches[member].mirrored for member in members)
+        folds[members] = by_person if len(set(by_person)) > 1 else np.arange(len(members)) % originals % FOLDS
     return folds
 
 
@@ -124,6 +133,8 @@ def _poses(stretches: Sequence[Stretch], base: Model) -> Singles:
         steps = np.linspace(first, stretch.last, POSE_STEPS).round().astype(np.int64)
         reels = [Reel([(stretch.stream.track, step[None])], [], max(step - 1, 0)) for step in steps]
         for view in range(VIEWS):
-            parts = parts_of(reels, [False] * len(reels), OTHER_BODIES if view else Augmentation(), rng)
+            parts = parts_of(
+                reels, [stretch.mirrored] * len(reels), OTHER_BODIES if view else Augmentation(), rng
+            )
             poses.append(np.append(base.network.features(*base.design.encode(parts)).mean(0).numpy(), 1))
     return np.array(poses, np.float32).reshape(len(stretches), VIEWS, -1)

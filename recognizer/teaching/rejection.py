@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.model_file import Model
-from models.reach import Singles
 from models.warping import Templates
 from recognizer.evaluation.scoring import HIT_GRACE_S
 from recognizer.sessions.labels import IGNORE
@@ -15,8 +14,9 @@ from recognizer.stream.events import CONFIRM_STEPS, Trigger
 from recognizer.teaching.examples import LONGEST_S, Stream, Stretch
 from recognizer.training.validation import track_scores
 
-LEAST_NEEDED = 0.47
-"""Chosen so that everyday behaviour is passed over even when none of it was recorded."""
+MOVING_S, LEAST_NEEDED = (0.5, 1.3), (0.56, 0.48)
+"""The likeness that passes over everyday behaviour when none was recorded, by how long a gesture moves:
+a brief one is matched by chance more easily."""
 MARGIN = 0.03
 LEEWAY = 0.15
 """Natural movement never raises the bar closer than this to how alike a gesture's own examples are."""
@@ -56,13 +56,11 @@ def near_misses(streams: Sequence[Stream], examples: Sequence[Stretch]) -> list[
     return sorted(found, key=lambda one: -one.likeness)[:MAX_NEAR_MISSES]
 
 
-def needed_likeness(labels: Sequence[str], alike: Sequence[float], misses: Sequence[NearMiss]) -> Singles:
-    """For each gesture, from how `alike` its examples are."""
-    needed = []
-    for label, own in zip(labels, alike, strict=True):
-        closest = max((miss.likeness for miss in misses if miss.like == label), default=0.0)
-        needed.append(max(min(closest + MARGIN, own - LEEWAY), LEAST_NEEDED))
-    return np.array(needed, np.float32)
+def needed_likeness(examples: Sequence[Stretch], alike: float, misses: Sequence[NearMiss]) -> float:
+    """For one gesture, whose examples are so `alike`."""
+    least = np.interp(np.median([one.moving_s for one in examples]), MOVING_S, LEAST_NEEDED)
+    closest = max((miss.likeness for miss in misses if miss.like == examples[0].label), default=0.0)
+    return max(min(closest + MARGIN, alike - LEEWAY), float(least))
 
 
 def base_mistakes(streams: Sequence[Stream], base: Model) -> list[BaseMistake]:
@@ -89,7 +87,7 @@ def _near_misses(stream: Stream, examples: Sequence[Stretch], templates: Templat
 
 
 def _mistakes(stream: Stream, base: Model) -> Iterator[BaseMistake]:
-    trigger, spans = Trigger(), stream.track.spans
+    trigger, spans = Trigger(base.extra_steps), stream.track.spans
     for step, scores in enumerate(track_scores(base, stream.track, pause_s=0)):
         if (index := trigger.update(scores, base.threshold)) is None:
             continue

@@ -21,9 +21,11 @@ from recognizer.errors import DataError
 from recognizer.sessions.session import Take, people_of
 from recognizer.teaching import advice, rejection
 from recognizer.teaching.examples import LONGEST_S, Stream, examples_in
+from recognizer.teaching.other_hand import with_mirror_images
+from recognizer.teaching.reading import read_tracks
 from recognizer.teaching.readout import fit_readout, likenesses
 from recognizer.training.splits import labels_of
-from recognizer.training.tracks import Track, prepare_tracks
+from recognizer.training.tracks import Track
 
 MAX_GESTURES = 100
 
@@ -56,8 +58,7 @@ def teach(
         raise DataError(
             f"At most {MAX_GESTURES} gestures can be taught, not {len(labels)}. Use `kinesic train`."
         )
-    prepared = prepare_tracks(takes, base.design.subject, base.step_hz, folder, on_progress)
-    taught = teach_tracks([track for tracks in prepared for track in tracks], labels, base, keep)
+    taught = teach_tracks(read_tracks(takes, base, keep, folder, on_progress), labels, base, keep)
     earlier = base.card if keep else {}
     card = {
         "people": sorted({*people_of(takes), *earlier.get("people", ())}),
@@ -79,31 +80,38 @@ def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, ke
             f"No example of {', '.join(unseen)} can be used: each is over {LONGEST_S:.0f} s long, or nobody "
             "was found in view. Replay the sessions to check the labels, and that the performer is visible."
         )
-    misses = rejection.near_misses(streams, examples)
+    either_hand = with_mirror_images(examples)
+    misses = rejection.near_misses(streams, either_hand)
     mistakes = rejection.base_mistakes(streams, base) if keep else []
-    stretches = [*examples, *(miss.stretch for miss in misses)]
+    stretches = [*either_hand, *(miss.stretch for miss in misses)]
     names = (None, *labels)
     classes = np.array([names.index(stretch.label) for stretch in stretches], np.int64)
     likeness = likenesses(stretches)
     readout = fit_readout(stretches, classes, len(names), likeness, base)
-    alike = [
-        advice.usual_likeness(likeness[classes == one][:, classes == one]) for one in range(1, len(names))
-    ]
 
+    made = np.flatnonzero([not one.mirrored for one in either_hand])
+    own = [made[classes[made] == one] for one in range(1, len(names))]
+    alike = [advice.usual_likeness(likeness[np.ix_(rows, rows)]) for rows in own]
+    needed = [
+        rejection.needed_likeness([stretches[row] for row in rows], usual, misses)
+        for rows, usual in zip(own, alike, strict=True)
+    ]
     vetoes = [sum(one.said == label for one in mistakes) for label in base.labels] if keep else []
     spotter = Spotter(
         Templates.of([one.steps for one in (*stretches, *(mistake.stretch for mistake in mistakes))]),
-        np.cumsum([0, *(counts[label] for label in labels)]),
+        np.cumsum([0, *(np.sum(classes == one) for one in range(1, len(names)))]),
         np.cumsum([len(stretches), *vetoes]),
         np.pad(readout.votes, ((0, len(mistakes)), (0, 0))),
-        rejection.needed_likeness(labels, alike, misses),
+        np.array(needed, np.float32),
         base.step_hz,
     )
     free_s = sum(int(rejection.free_steps(stream).sum()) for stream in streams) / base.step_hz
     card = {"examples": dict(counts), "unlabelled_s": round(free_s), "near_misses": len(misses)}
-    guesses = [names[one] for one in readout.guesses[: len(examples)]]
+    guesses = [names[one] for one in readout.guesses[made]]
     warnings = (
-        *advice.about_look_alikes(examples, guesses, likeness if readout.pose is None else None),
+        *advice.about_look_alikes(
+            examples, guesses, likeness[np.ix_(made, made)] if readout.pose is None else None
+        ),
         *advice.about_examples(examples),
         *advice.about_natural_movement(labels, alike, misses),
         *advice.about_the_base(examples, mistakes),
@@ -139,4 +147,6 @@ def _model(spotter: Spotter, pose: Singles | None, taught: Sequence[str], base: 
         network.pose.load_state_dict(
             {"weight": torch.from_numpy(pose[:-1].T), "bias": torch.from_numpy(pose[-1])}
         )
-    return Model(design, network, labels, base.step_hz, THRESHOLD)
+    return Model(
+        design, network, labels, base.step_hz, THRESHOLD, extra_steps=base.extra_steps if keep else ()
+    )

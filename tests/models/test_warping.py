@@ -18,14 +18,16 @@ def still(steps):
     return np.zeros((steps, PROBE_COUNT), np.float32)
 
 
-def test_changes_of_reach_are_those_of_the_nearest_points():
-    clouds = np.random.default_rng(0).uniform(-1, 1, (2, 3, 50, 3)).astype(np.float32)
-    nearest = np.linalg.norm(clouds[..., None] - PROBES, axis=3).min(2)
+def test_changes_of_reach_are_those_of_the_nearest_points_that_are_not_alone():
+    rng = np.random.default_rng(0)
+    clumps, alone = rng.uniform(-0.5, 0.5, (2, 3, 10, 3)), rng.uniform(0.8, 1.5, (2, 3, 4, 3))
+    clouds = np.concatenate([clumps.repeat(5, axis=2), alone], axis=2).astype(np.float32)
+    nearest = np.linalg.norm(clumps[..., None] - PROBES, axis=3).min(2)
     np.testing.assert_allclose(reach_changes(Clouds.of(clouds)), np.diff(nearest, axis=1), atol=1e-5)
 
 
 def test_an_empty_cloud_gives_finite_movement():
-    clouds = Clouds.of([[np.ones((4, 3), np.float32), np.empty((0, 3), np.float32)]])
+    clouds = Clouds.of([[np.ones((8, 3), np.float32), np.empty((0, 3), np.float32)]])
     assert 0.9 < np.linalg.norm(movement(reach_changes(clouds)[0], still(1)[0], 15)) <= 1
 
 

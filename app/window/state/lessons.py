@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _POLL_S = 0.1
 _PATIENCE_S = 20.0
 """For a cancelled process to write its checkpoint."""
-_NICENESS = 10
+_NICENESS = 5
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,8 @@ class Training(Lesson):
         def show(now: "Progress") -> None:
             tell(Update(now.stage, now.done, now.total, now.loss, now.validation and now.validation.f1))
 
+        if lower_priority := getattr(os, "nice", None):  # not for teaching, which someone is waiting for
+            lower_priority(_NICENESS)
         recipe = replace(RECIPES[self.architecture], cools_down_on_all=False)
         with work_folder(self.folder.with_suffix("")) as folder:
             model = train(self.split(), labels_of([*self.sessions, *self.corrections]), recipe, folder, show)
@@ -155,8 +157,6 @@ def give_in_process(lesson: Lesson, out: Path, cancelled: Callable[[], bool]) ->
 def _give(lesson: Lesson, out: Path, cores: int, news: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C closes the window, which cancels
     os.environ.update(KINESIC_WORKERS=str(cores), OMP_NUM_THREADS=str(cores))
-    if lower_priority := getattr(os, "nice", None):
-        lower_priority(_NICENESS)
     with news, suppress(BrokenPipeError):
         try:
             lesson.give(out, news.send)
