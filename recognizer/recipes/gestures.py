@@ -31,9 +31,9 @@ from sensors.virtual.motion import Motion
 TEACHERS, VALIDATION_PERSON, EXAM_PEOPLE = ("1", "3", "5"), "7", ("2", "4")
 
 # Takes of about half a minute each.
-STAGED_TAKES, JOINED_TAKES = 36, 12  # for each real person
-MIXED_TAKES, EVERYDAY_TAKES, SPECIAL_TAKES = 170, 44, 5
-KINDER_GATOR_TAKES = 72
+STAGED_TAKES, JOINED_TAKES = 27, 9  # for each real person
+MIXED_TAKES, EVERYDAY_TAKES, SPECIAL_TAKES = 128, 33, 4
+KINDER_GATOR_TAKES = 54
 VALIDATION_SHARE = 0.1
 
 TAKE_S = 30
@@ -51,6 +51,7 @@ RECIPE = replace(
     RECIPES["gesture"],
     design=GestureDesign(hand=False),
     reels=16,
+    extra_steps=EXTRA_STEPS,
     reel_steps=72,
     # The takes already vary widely. Legs say nothing about these gestures, and cost a third of an update.
     augmentation=Augmentation(
@@ -70,14 +71,14 @@ RECIPE = replace(
 def gestures(
     data: Annotated[Path, typer.Option(envvar="KINESIC_DATA", help="Holds utd-mhad/ and kinder-gator/.")],
     out: Annotated[Path, typer.Option(help="The model file to write.")],
-    work: Annotated[Path, typer.Option(help="A folder for prepared takes and checkpoints: 10 GB.")],
+    work: Annotated[Path, typer.Option(help="A folder for prepared takes and checkpoints: 3 GB.")],
     for_exam: Annotated[bool, typer.Option(help="Leave out the exam's people and unseen actions.")] = False,
     size: Annotated[float, typer.Option(min=0.01, help="Scales the number of takes.")] = 1,
-    updates: Annotated[int, typer.Option(min=1)] = 12_000,
+    updates: Annotated[int, typer.Option(min=1)] = 4800,
 ) -> None:
     """Train on real depth, rendered real motion and scripts, all seen through the live pipeline."""
     model = train(curriculum(data, for_exam, size), GESTURES, replace(RECIPE, updates=updates), work, _log)
-    save_model(replace(model, card=model.card | {"data": CREDITS}, extra_steps=EXTRA_STEPS), out)
+    save_model(replace(model, card=model.card | {"data": CREDITS}), out)
 
 
 def curriculum(data: Path, for_exam: bool, size: float) -> Split:

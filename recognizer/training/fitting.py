@@ -106,7 +106,14 @@ class _Fitting:
         if recipe.starting_weights:
             network.load_state_dict(network.state_dict() | load_file(recipe.starting_weights))
         self._trainer = Trainer(network, recipe)
-        self._model = Model(recipe.design, self._trainer.averaged, tuple(labels), step_hz, DEFAULT_THRESHOLD)
+        self._model = Model(
+            recipe.design,
+            self._trainer.averaged,
+            tuple(labels),
+            step_hz,
+            DEFAULT_THRESHOLD,
+            extra_steps=recipe.extra_steps,
+        )
         self._scores: Validation | None = None
 
     def run(self) -> Iterator[Progress]:

@@ -36,6 +36,8 @@ class Recipe:
     joined_s: float = math.inf
     """A span whose beginning was missed is due after this much of it: a handshake shows in any part."""
     step_hz: float = 15.0
+    extra_steps: tuple[int, ...] = ()
+    """As in `Model`. Validation chooses the threshold with them."""
     schedule: Schedule = Schedule.COOLING
     epochs: int | None = None
     """Stop after this many, if that comes before `updates`."""
