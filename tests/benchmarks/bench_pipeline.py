@@ -84,7 +84,8 @@ def frame_to_decision(name, crowds, peer_ms):
         alone_ms = alone_ms or median_ms
         print(
             f"{name}, {people} in view: {median_ms:.2f} ms, {peer_ms / median_ms:.0f} x the baseline; "
-            f"p99 {np.percentile(times, 99) / median_ms:.1f} x the median; {median_ms / alone_ms:.1f} x one person"
+            f"p99 {np.percentile(times, 99) / median_ms:.1f} x the median; "
+            f"{median_ms / alone_ms:.1f} x one person"
         )
 
 

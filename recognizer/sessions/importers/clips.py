@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sensors.mkv.writer import RecordingWriter
 
 from recognizer.errors import DataError
 from recognizer.parallel import map_on_all_cores
 from recognizer.sessions.labels import Span, labels_path, write_labels
 from sensors.calibration import Calibration
 from sensors.frame import Frame
+from sensors.mkv.writer import RecordingWriter
 
 
 @dataclass(frozen=True)
