@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
+from models.interaction import InteractionDesign
 from models.network import Network, best_device
 from recognizer.parallel import worker_count
 from recognizer.training import cluster
@@ -38,7 +39,8 @@ class Trainer:
 
     def __init__(self, network: Network, recipe: Recipe) -> None:
         keep_large_blocks()
-        keep_no_kernels()
+        if not isinstance(recipe.design, InteractionDesign):  # its shapes are fixed: kernels halve its time
+            keep_no_kernels()
         torch.set_num_threads(min(torch.get_num_threads(), worker_count()))
         self.updates_done = 0
         self.plateau = Plateau()
