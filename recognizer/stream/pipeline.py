@@ -72,7 +72,8 @@ class Pipeline:
         scores, elapsed_s = self._score(seen)
         threshold = threshold_at(self.sensitivity, self.model.threshold)
         at = round(seen.time_s, 3)
-        events, actors = [], {}
+        events = []
+        actors: dict[Event, tuple[int, ...]] = {}
         for row, (body, lookback) in enumerate(self._lookbacks.items()):
             for step, step_scores in enumerate(scores[row]):
                 if (index := lookback.trigger.update(step_scores, threshold)) is not None:

@@ -85,7 +85,7 @@ class ReelCutter:
         else:
             first = rng.uniform(-before, max(spare, -before))
         positions: NDArray[np.float64] = first + played - played[0]
-        return positions[positions < len(track) - 0.5 + after]
+        return positions[: np.searchsorted(positions, len(track) - 0.5 + after)]
 
 
 def _resting(positions: NDArray[np.float64], length: int, rng: np.random.Generator) -> NDArray[np.int64]:
