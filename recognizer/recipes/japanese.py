@@ -27,9 +27,9 @@ from sensors.virtual.acting.scripts import JAPANESE
 NOTICE = "Trained on scripted motion only; me, money and peace need the performer within 2 m."
 
 FINGER_BODIES, FINGER_UPDATES = 800, 7000
-TAKES, UPDATES = 250, 3500
+TAKES, UPDATES = 165, 1500
 TAKE_S = 15
-VALIDATION_SHARE = 0.1
+VALIDATION_SHARE = 0.07
 SPECIAL_SHARE, EVERYDAY_SHARE, DRILL_SHARE = 0.03, 0.08, 0.25
 SEATED_SHARE = 0.2
 CLOSE_SHARE = 0.45
@@ -39,14 +39,16 @@ DESIGN = GestureDesign(hand=True)
 RECIPE = replace(
     RECIPES["gesture"],
     design=DESIGN,
-    reels=8,
+    reels=12,
     reel_steps=56,
     # Bodies, cameras and strokes already vary, and a hidden hand would leave a finger gesture unknowable.
     augmentation=replace(
         RECIPES["gesture"].augmentation,
-        yaw_rad=0.2,
-        tilt_rad=0.12,
+        yaw_rad=0.17,
+        tilt_rad=0.1,
         scale=0.1,
+        shift_m=0.04,
+        roi_jitter_m=0.02,
         reach=0.2,
         hidden_legs_share=0.8,  # they say nothing here, and cost a third of an update
         hidden_hand_share=0,

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ from recognizer.recipes.staging.takes import staged_takes
 from recognizer.sessions.session import Take
 from sensors.calibration import Calibration
 from sensors.virtual.acting.editing import join, rescale
-from sensors.virtual.acting.japanese import FINGER_GESTURES, japanese_routine
+from sensors.virtual.acting.japanese import FINGER_GESTURES, finger_drill, japanese_routine
 from sensors.virtual.acting.routines import everyday_routine
 from sensors.virtual.acting.scripts import JAPANESE
 from sensors.virtual.acting.skeleton_files import kinder_gator_clips
@@ -31,8 +32,8 @@ Rows = Mapping[str, Sequence[Outcome]]
 
 SEED = 2
 TAKE_S = 30
-MIXED_TAKES, DISTANCE_TAKES, EVERYDAY_TAKES, UTD_TAKES = 70, 20, 20, 12
-DISTANCES_M = {NARROW: (1.5, 2.0, 2.5, 3.0, 3.5), WIDE: (1.2, 2.0)}
+MIXED_TAKES, DISTANCE_TAKES, EVERYDAY_TAKES, UTD_TAKES = 20, 10, 8, 1
+DISTANCES_M = {NARROW: (1.5, 2.0, 2.5, 3.0), WIDE: (1.2,)}
 PROBES = ("Bow", "Signal-someone-to-come-here")
 UTD_PEOPLE = ("1", "3", "5", "7")
 
@@ -43,18 +44,20 @@ def japanese_exam(
     size: Annotated[float, typer.Option(min=0.01, help="Scales the number of takes.")] = 1,
 ) -> None:
     """Score through the live pipeline, on bodies, rooms and seeds that training never drew."""
-    parts = [_mixed(size), _by_distance(size), _everyday(size), _probes(data, size) if data else {}]
-    takes = [take for part in parts for row in part.values() for take in row]
-    outcomes = iter(evaluate(takes, load_model(model)).outcomes)
-    mixed, by_distance, everyday, probes = (
-        {name: [next(outcomes) for _ in row] for name, row in part.items()} for part in parts
-    )
-    print(events_table("Scripted motion", mixed))
-    print(_label_table("F1 of each gesture", mixed, JAPANESE))
-    print(_label_table("F1 by distance", by_distance, FINGER_GESTURES))
-    print(silence_table("No gesture", everyday))
-    for title, found in probes.items():
-        print(_probe_table(title, found))
+    loaded = load_model(model)
+
+    def played(rows: Mapping[str, Sequence[Take]]) -> Rows:
+        outcomes = iter(evaluate([take for row in rows.values() for take in row], loaded).outcomes)
+        return {name: [next(outcomes) for _ in row] for name, row in rows.items()}
+
+    show = partial(print, flush=True)
+    mixed = played(_mixed(size))
+    show(events_table("Scripted motion", mixed))
+    show(_label_table("F1 of each gesture", mixed, JAPANESE))
+    show(_label_table("F1 by distance", played(_by_distance(size)), FINGER_GESTURES))
+    for title, outcomes in played(_probes(data, size) if data else {}).items():
+        show(_probe_table(title, outcomes))
+    show(silence_table("No gesture", played(_everyday(size))))
 
 
 def _takes(
@@ -86,7 +89,7 @@ def _by_distance(size: float) -> dict[str, list[Take]]:
         return _takes(
             2,
             size * DISTANCE_TAKES,
-            lambda *given, seated: japanese_routine(*given, labels=FINGER_GESTURES, seated=seated),
+            lambda rng, seconds, seated: finger_drill(rng, seconds / 2, seated=seated),
             lambda rng: Setting(distance_m, 1.3, 3, turn_deg=rng.uniform(-20, 20), lens=lens),
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sensors.virtual.acting import behaviours
-from sensors.virtual.acting.performer import Performer, Seed
+from sensors.virtual.acting.performer import Seed
 from sensors.virtual.acting.scripts import GESTURES, JAPANESE, Key, Script, load_scripts
 from sensors.virtual.acting.timeline import Timeline
 from sensors.virtual.motion import Motion
@@ -19,20 +19,13 @@ FINGER_GESTURES = tuple(WRONG_FINGERS)
 OTHER_GESTURES = tuple(label for label in GESTURES if label != "cross_arms")  # which is not_allowed
 
 
-def japanese_routine(
-    seed: Seed,
-    seconds: float,
-    performer: Performer | None = None,
-    *,
-    labels: Sequence[str] = JAPANESE,
-    seated: bool = False,
-) -> Motion:
-    """At least `seconds` at the origin. Half of the things done are among `labels`; the rest should give no
-    event: a finger gesture with the wrong fingers, other near misses, other gestures and everyday behaviour.
+def japanese_routine(seed: Seed, seconds: float, *, seated: bool = False) -> Motion:
+    """At least `seconds` at the origin. Half of the things done are Japanese gestures; the rest should give
+    no event: a finger gesture with the wrong fingers, other near misses, other gestures, everyday behaviour.
 
     Everything but the everyday behaviour has an Act, so that a false event can be traced to its cause.
     """
-    line = Timeline(seed, performer, seated=seated)
+    line = Timeline(seed, seated=seated)
     behaviours.idle(line)
     due: list[str] = []
     while line.now_s < seconds:
@@ -40,7 +33,7 @@ def japanese_routine(
         line.speed **= 0.7
         match line.pick([0.5, 0.2, 0.07, 0.08, 0.13, 0.02]):
             case 0:
-                due = due or [labels[index] for index in line.rng.permutation(len(labels))]
+                due = due or [JAPANESE[index] for index in line.rng.permutation(len(JAPANESE))]
                 _gesture(line, behaviours.gesture_script(line, due.pop()))
             case 1:
                 _gesture(line, with_wrong_fingers(line, _any_of(line, FINGER_GESTURES)))
