@@ -102,11 +102,14 @@ def _play(
     *,
     real_time: bool,
 ) -> Iterator["Event"]:
-    """No frame is skipped, so the events are the same at any speed."""
+    """No step is skipped, so the events are the same at any speed."""
     from recognizer.stream.pipeline import run
+    from sensors.mkv.reader import Recording
     from sensors.pacing import paced
 
-    with closing(source.frames()) as frames:
+    with closing(
+        source.frames(pipeline.wants) if isinstance(source, Recording) else source.frames()
+    ) as frames:
         timed = paced(frames, threading.Event()) if real_time else frames
         for step in run(pipeline, limit_seconds(timed, seconds)):
             on_step(step)

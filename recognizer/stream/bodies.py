@@ -60,12 +60,19 @@ class BodyWatcher:
         self._step = -1
         self._bodies: dict[tuple[int, ...], Body] = {}
 
+    def wants(self, timestamp_us: int) -> bool:
+        """Whether a frame of this time would make a step, if it came next."""
+        return self._first_us is None or self._step_at((timestamp_us - self._first_us) / 1e6) > self._step
+
+    def _step_at(self, time_s: float) -> int:
+        return math.floor(time_s * self._step_hz + EARLY_STEPS)
+
     def push(self, frame: Frame) -> Observation | None:
         """What this frame shows, or None if it falls between steps."""
         if self._first_us is None:
             self._first_us = frame.timestamp_us
         time_s = (frame.timestamp_us - self._first_us) / 1e6
-        step = math.floor(time_s * self._step_hz + EARLY_STEPS)
+        step = self._step_at(time_s)
         if step <= self._step:
             return None
         missed_steps, self._step = step - self._step - 1, step

@@ -54,6 +54,7 @@ class Pipeline:
         self._network = copy.deepcopy(model.network).to(self._device).eval()
         self._watcher = BodyWatcher(model.design.subject, model.step_hz, zones)
         self.finder = self._watcher.finder
+        self.wants = self._watcher.wants
         self._lookbacks: dict[Body, _Lookback] = {}
 
     def push(self, frame: Frame) -> Step | None:

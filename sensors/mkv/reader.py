@@ -4,7 +4,7 @@ import hashlib
 import stat
 import threading
 import weakref
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -93,11 +93,13 @@ class Recording:
         """The frame on show at `time_s`: the last one not after it, or the first."""
         return max(0, int(np.searchsorted(self.times_s, time_s + 0.5e-6, side="right")) - 1)
 
-    def frames(self) -> Generator[Frame, None, None]:
-        """Every frame in order. One that cannot be decoded counts as dropped."""
+    def frames(
+        self, wanted: Callable[[int], bool] = lambda timestamp_us: True
+    ) -> Generator[Frame, None, None]:
+        """The frames in order. Those not `wanted` are not even read; a damaged one counts as dropped."""
         any_whole = False
-        for number in range(len(self)):
-            if (frame := self._read(number)) is not None:
+        for number, time_us in enumerate(self._blocks["time_us"]):
+            if wanted(self._start_us + int(time_us)) and (frame := self._read(number)) is not None:
                 any_whole = True
                 yield frame
         if not any_whole:

@@ -10,6 +10,8 @@ from models.model_file import load_model
 from recognizer.scene.zones import Zone
 from recognizer.stream.pipeline import Pipeline, run
 from recognizer.stream.worker import InferenceWorker
+from sensors.mkv.reader import Recording
+from sensors.mkv.writer import RecordingWriter
 from sensors.ring import RingBuffer
 from sensors.virtual.scenes import open_scene
 
@@ -65,6 +67,17 @@ def test_zones_name_and_limit_events(show):
     inside = events_of(frames, zones=[Zone("stage", -2, 2, 0.5, 5)])
     assert [event.zone for event in inside] == ["stage"] * len(acts)
     assert events_of(frames, zones=[Zone("door", 3, 4, 0.5, 5)]) == []
+
+
+def test_reading_only_the_wanted_frames_gives_the_same_steps(show, tmp_path):
+    with RecordingWriter(tmp_path / "a.mkv", show[0][0].calibration, 30) as writer:
+        for frame in show[0][:4] + show[0][5:12]:
+            writer.write(frame)
+    whole, sparing = Pipeline(load_model("gestures")), Pipeline(load_model("gestures"))
+    with Recording(tmp_path / "a.mkv") as recording:
+        expected = [step.time_s for step in run(whole, recording.frames())]
+        assert [sparing.push(frame).time_s for frame in recording.frames(sparing.wants)] == expected
+    assert len(expected) == 6
 
 
 def test_an_empty_room_is_silent():
