@@ -10,15 +10,24 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from models.clouds import Clouds
+from models.clouds import Clouds, Subject
 
 Singles = NDArray[np.float32]
 
+
+def _lattice(*axes_m: tuple[float, ...]) -> Singles:
+    return np.array(list(itertools.product(*axes_m)), np.float32).T.copy()
+
+
 _ACROSS_M = (-1.2, -0.8, -0.4, 0, 0.4, 0.8, 1.2)
-_DOWN_M = (-0.8, -0.4, 0, 0.4, 0.8, 1.2, 1.6)
-_AWAY_M = (-1.2, -0.8, -0.4, 0)
-PROBES: Singles = np.array(list(itertools.product(_ACROSS_M, _DOWN_M, _AWAY_M)), np.float32).T.copy()
+PROBES = _lattice(_ACROSS_M, (-0.8, -0.4, 0, 0.4, 0.8, 1.2, 1.6), (-1.2, -0.8, -0.4, 0))
 """(3, probes) in the frame of `Clouds`. None is behind the body, where a sensor's flying pixels are."""
+PAIR_PROBES = _lattice(
+    (-0.9, -0.45, -0.2, 0, 0.2, 0.45, 0.9), (-0.2, 0.15, 0.35, 0.55, 0.75, 1.1, 1.5), (-0.6, -0.3, -0.1, 0.1)
+)
+"""As many, but most of them between two people, where hands meet."""
+PAIR_GAIN = 1.5
+"""Fewer probes feel a hand that has a body on either side."""
 PROBE_COUNT = PROBES.shape[1]
 FARTHEST_M = 3.0
 BRISK_M_PER_S = 0.3
@@ -28,9 +37,10 @@ LEAST_COMPANY = 5
 """Points in the eight cells around one. With fewer it is noise, which would be some probe's nearest point."""
 
 
-def reach_changes(clouds: Clouds) -> Singles:
+def reach_changes(clouds: Clouds, subject: Subject) -> Singles:
     """(sequences, steps, probes): metres since the step before."""
-    distances_m = _distances(clouds.points, clouds.offsets, PROBES)
+    probes, gain = (PAIR_PROBES, PAIR_GAIN) if subject is Subject.PAIR else (PROBES, 1.0)
+    distances_m = _distances(clouds.points, clouds.offsets, probes) * np.float32(gain)
     return np.diff(distances_m.reshape(clouds.sequences, -1, PROBE_COUNT), axis=1)
 
 

@@ -32,7 +32,9 @@ VETO_FADING_PER_S = 0.1
 
 def kernel(likeness: Singles) -> Singles:
     """Relative to each row's best, as a stranger's movement is less like all templates."""
-    return np.exp(np.float32(KERNEL_SLOPE) * (likeness - likeness.max(1, keepdims=True, initial=0)))
+    return np.asarray(
+        np.exp(np.float32(KERNEL_SLOPE) * (likeness - likeness.max(1, keepdims=True, initial=0)))
+    )
 
 
 class Spots(NamedTuple):
@@ -69,7 +71,7 @@ class Spotter(NamedTuple):
         """
         ends = np.cumsum(self._sizes())
         paths, before, past, timing, vetoes = (memory[a:b] for a, b in zip([0, *ends], ends, strict=False))
-        likeness, began = self.templates.follow(movement(changes, before, self.step_hz), paths.reshape(3, -1))
+        likeness, began = self.templates.follow(movement(changes, before, self.step_hz), paths.reshape(4, -1))
         before[:] = changes[-1]
         steps, examples = np.arange(len(changes)), likeness[:, : self.gesture_bounds[-1]]
         best = np.maximum.reduceat(examples, self.gesture_bounds[:-1], axis=1) if examples.size else examples
@@ -85,7 +87,7 @@ class Spotter(NamedTuple):
 
     def _sizes(self) -> tuple[int, ...]:
         past = round(POSE_S * self.step_hz) * self.votes.shape[1]
-        return 3 * len(self.templates.frames), PROBE_COUNT, past, 5, len(self.veto_bounds) - 1
+        return 4 * len(self.templates.frames), PROBE_COUNT, past, 5, len(self.veto_bounds) - 1
 
 
 @numba.njit(cache=True, nogil=True)

@@ -49,7 +49,7 @@ class TaughtDesign:
         return self.kept_threshold is not None
 
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        changes = torch.from_numpy(reach_changes(parts[0])).flatten(0, 1)
+        changes = torch.from_numpy(reach_changes(parts[0], self.subject)).flatten(0, 1)
         return [changes, *(self.base.encode(parts) if self.keeps or self.pose_width else ())]
 
     def build(self, labels: int) -> "TaughtNetwork":

@@ -9,11 +9,17 @@ from numpy.typing import NDArray
 
 from models.reach import PROBE_COUNT, Singles
 
-BREAK_EVEN = 0.05
+BREAK_EVEN = 0.1
 """A pair of steps more alike than this is worth adding to a path."""
 STILL_WEIGHT = 0.05
 """What a pair of still steps weighs, against 1 for brisk ones: it makes waiting cost a little."""
+WAITING_TOLL = 0.25
+"""For each step that a path stays in one frame. Else an old match would never give way to a new one."""
+SLOWEST, SPARE_STEPS = 2.6, 8
+"""A path may take so many times as long as its template did, and so many steps more."""
 _UNREACHED = -1e9
+
+_Path = tuple[float, float, float, float]
 
 
 class Templates(NamedTuple):
@@ -30,8 +36,8 @@ class Templates(NamedTuple):
         return cls(frames, np.cumsum([0, *map(len, movements)]))
 
     def no_paths(self) -> Singles:
-        """(3, frames): the gain, the weight and the age in steps of the best path that ends in each frame."""
-        paths = np.zeros((3, len(self.frames)), np.float32)
+        """(4, frames): the gain, products, weight and age in steps of the best path to each frame."""
+        paths = np.zeros((4, len(self.frames)), np.float32)
         paths[0] = _UNREACHED
         return paths
 
@@ -59,23 +65,28 @@ def _follow(
 ) -> tuple[Singles, Singles]:
     """Likeness is a path's sum of products over its sum of weights. A ratio cannot be maximised step by
     step, so paths compete by the products less BREAK_EVEN times the weights."""
-    gains, weights, ages = paths[0], paths[1], paths[2]
+    gains, sums, weights, ages = paths[0], paths[1], paths[2], paths[3]
     likeness = np.empty((len(products), len(bounds) - 1), np.float32)
     began = np.empty_like(likeness)
     for step in range(len(products)):
         for template in range(len(bounds) - 1):
-            diagonal = below = (0.0, 0.0, 0.0)  # a path may begin at any step
+            diagonal = below = (0.0, 0.0, 0.0, 0.0)  # a path may begin at any step
             for frame in range(bounds[template], bounds[template + 1]):
                 weight = 0.5 * (step_energies[step] + frame_energies[frame]) + STILL_WEIGHT
-                gain = products[step, frame] - BREAK_EVEN * weight
-                waiting = (np.float64(gains[frame]), np.float64(weights[frame]), ages[frame] + 1.0)
-                best = (diagonal[0] + 2 * gain, diagonal[1] + 2 * weight, diagonal[2])
-                if waiting[0] + gain > best[0]:
-                    best = (waiting[0] + gain, waiting[1] + weight, waiting[2])
-                if below[0] + gain > best[0]:
-                    best = (below[0] + gain, below[1] + weight, below[2])
-                gains[frame], weights[frame], ages[frame] = best
+                product = products[step, frame]
+                waiting = (gains[frame] + 0.0, sums[frame] + 0.0, weights[frame] + 0.0, ages[frame] + 1.0)
+                best = _extended(diagonal, 2 * product, 2 * weight, 0.0)
+                if waiting[3] <= SLOWEST * (frame - bounds[template]) + SPARE_STEPS:
+                    waited = _extended(waiting, product, weight, WAITING_TOLL)
+                    best = waited if waited[0] > best[0] else best
+                hurried = _extended(below, product, weight, 0.0)
+                best = hurried if hurried[0] > best[0] else best
+                gains[frame], sums[frame], weights[frame], ages[frame] = best
                 diagonal, below = waiting, best
-            likeness[step, template] = below[0] / below[1] + BREAK_EVEN
-            began[step, template] = below[2]
+            likeness[step, template], began[step, template] = below[1] / below[2], below[3]
     return likeness, began
+
+
+@numba.njit(inline="always")
+def _extended(path: _Path, product: float, weight: float, toll: float) -> _Path:
+    return path[0] + product - BREAK_EVEN * weight - toll, path[1] + product, path[2] + weight, path[3]

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from models.clouds import Clouds
+from models.clouds import Clouds, Subject
 from models.reach import PROBE_COUNT, Singles, in_a_mirror, movement, reach_changes
 from models.warping import Templates
 from recognizer.sessions.labels import IGNORE, Span
@@ -31,12 +31,13 @@ CHUNK_STEPS = 256
 class Stream:
     track: Track
     step_hz: float
+    subject: Subject
 
     @cached_property
     def steps(self) -> Singles:
         """(steps, probes), as `reach.movement` gives them."""
         chunks = np.split(np.arange(len(self.track)), range(CHUNK_STEPS, len(self.track), CHUNK_STEPS))
-        changes = np.concatenate([reach_changes(self.clouds(chunk)[0])[0] for chunk in chunks])
+        changes = np.concatenate([reach_changes(self.clouds(chunk)[0], self.subject)[0] for chunk in chunks])
         return movement(changes, np.zeros(PROBE_COUNT, np.float32), self.step_hz)
 
     def clouds(self, steps: NDArray[np.int64]) -> list[Clouds]:

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from models.model_file import Model
 from models.reach import Singles
-from models.spotting import POSE_SHARE, kernel
+from models.spotting import FRESH_S, POSE_SHARE, kernel
 from models.warping import Templates
 from recognizer.teaching.examples import Stretch
 from recognizer.training.augment import Augmentation, parts_of
 from recognizer.training.reels import Reel
 
 KERNEL_RIDGE = 0.05
-POSE_RIDGE = 0.3
+POSE_RIDGE = 0.05
 POSE_WEIGHTS = (0.0, 4.0, 2.0, 1.0, 0.5)
 """Of equally good ones, the first is taken."""
 POSE_GAIN = 0.04
@@ -76,7 +76,7 @@ def fit_readout(
         by_pose[made] = _crossed(
             folds[made],
             wanted[made],
-            lambda used: poses[~used, 0] @ _pose_weights(poses[used], wanted[made][used]),
+            lambda used: poses[~used, :POSE_STEPS].mean(1) @ _pose_weights(poses[used], wanted[made][used]),
         )
         weight = min(POSE_WEIGHTS, key=lambda one: error(evidence + one * by_pose) + gain * (one > 0))
         if weight:
@@ -91,7 +91,7 @@ def _folds(stretches: Sequence[Stretch], classes: Indices) -> Indices:
     """Each class is dealt out by person if several made it, else one by one, each with its mirror image."""
     folds = np.zeros(len(stretches), np.int64)
     for one in set(classes.tolist()):
-        members = np.flatnonzero(classes == one)
+        members = np.flatnonzero(classes == one).tolist()
         people = [stretches[member].person for member in members]
         everyone = sorted({stretch.person for stretch in stretches})
         by_person = np.array([everyone.index(person) % FOLDS for person in people])
@@ -120,21 +120,27 @@ def _pose_weights(poses: Singles, wanted: Singles) -> Singles:
     mean = rows.mean(0)
     rows = rows - mean
     ridge = POSE_RIDGE * float(np.square(rows).sum(1).mean()) + 1e-9
-    weights = rows.T @ _solve(rows @ rows.T, ridge, wanted - wanted.mean(0))
+    weights = _solve(rows.T @ rows, ridge, rows.T @ wanted)
     return np.concatenate([weights, -(mean @ weights)[None]])
 
 
 @torch.inference_mode()
 def _poses(stretches: Sequence[Stretch], base: Model) -> Singles:
-    """(stretches, views, features + 1): the base's mean features, then a 1. The first view is as recorded."""
+    """(stretches, VIEWS * POSE_STEPS, features + 1): the base's features, then a 1.
+
+    The first view is as recorded. Single steps teach the regression to pass over what the arms do.
+    """
     rng, poses = np.random.default_rng(0), []
     for stretch in stretches:
+        track, last = stretch.stream.track, stretch.last + FRESH_S * stretch.stream.step_hz
         first = stretch.last - POSE_SHARE * (stretch.last - stretch.first)
-        steps = np.linspace(first, stretch.last, POSE_STEPS).round().astype(np.int64)
-        reels = [Reel([(stretch.stream.track, step[None])], [], max(step - 1, 0)) for step in steps]
         for view in range(VIEWS):
+            shares = (np.arange(POSE_STEPS) + rng.random(POSE_STEPS)) / POSE_STEPS
+            steps = (first + shares * (last - first)).astype(np.int64).clip(max=len(track) - 1)
+            reels = [Reel([(track, step[None])], [], max(step - 1, 0)) for step in steps]
             parts = parts_of(
                 reels, [stretch.mirrored] * len(reels), OTHER_BODIES if view else Augmentation(), rng
             )
-            poses.append(np.append(base.network.features(*base.design.encode(parts)).mean(0).numpy(), 1))
-    return np.array(poses, np.float32).reshape(len(stretches), VIEWS, -1)
+            poses.append(base.network.features(*base.design.encode(parts)).numpy())
+    features = np.array(poses, np.float32).reshape(len(stretches), VIEWS * POSE_STEPS, -1)
+    return np.pad(features, ((0, 0), (0, 0), (0, 1)), constant_values=1)

@@ -72,7 +72,7 @@ def teach(
 def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, keep: bool) -> Taught:
     """`labels` are those of the tracks' spans, sorted."""
     base = base if keep else _trained_part(base)
-    streams = [Stream(track, base.step_hz) for track in tracks]
+    streams = [Stream(track, base.step_hz, base.design.subject) for track in tracks]
     examples = examples_in(streams)
     counts = Counter(example.label for example in examples)
     if unseen := [label for label in labels if not counts[label]]:

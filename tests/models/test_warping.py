@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.clouds import Clouds
+from models.clouds import Clouds, Subject
 from models.reach import PROBE_COUNT, PROBES, movement, reach_changes
 from models.warping import Templates
 
@@ -23,15 +23,17 @@ def test_changes_of_reach_are_those_of_the_nearest_points_that_are_not_alone():
     clumps, alone = rng.uniform(-0.5, 0.5, (2, 3, 10, 3)), rng.uniform(0.8, 1.5, (2, 3, 4, 3))
     clouds = np.concatenate([clumps.repeat(5, axis=2), alone], axis=2).astype(np.float32)
     nearest = np.linalg.norm(clumps[..., None] - PROBES, axis=3).min(2)
-    np.testing.assert_allclose(reach_changes(Clouds.of(clouds)), np.diff(nearest, axis=1), atol=1e-5)
+    np.testing.assert_allclose(
+        reach_changes(Clouds.of(clouds), Subject.PERSON), np.diff(nearest, axis=1), atol=1e-5
+    )
 
 
 def test_an_empty_cloud_gives_finite_movement():
     clouds = Clouds.of([[np.ones((8, 3), np.float32), np.empty((0, 3), np.float32)]])
-    assert 0.9 < np.linalg.norm(movement(reach_changes(clouds)[0], still(1)[0], 15)) <= 1
+    assert 0.9 < np.linalg.norm(movement(reach_changes(clouds, Subject.PERSON)[0], still(1)[0], 15)) <= 1
 
 
-@pytest.mark.parametrize("steps", [12, 24, 60])
+@pytest.mark.parametrize("steps", [8, 12, 28])
 def test_a_movement_is_found_at_any_speed_with_its_start(steps):
     templates = Templates.of([path(1, 12), path(2, 12)])
     stream = np.concatenate([path(3, 30), path(1, steps), path(4, 30)])

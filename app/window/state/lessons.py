@@ -114,7 +114,11 @@ class Training(Lesson):
         from recognizer.training.work_folder import work_folder
 
         def show(now: "Progress") -> None:
-            tell(Update(now.stage, now.done, now.total, now.loss, now.validation and now.validation.f1))
+            tell(
+                Update(
+                    now.stage, now.done, now.total, now.loss, now.validation.f1 if now.validation else None
+                )
+            )
 
         if lower_priority := getattr(os, "nice", None):  # not for teaching, which someone is waiting for
             lower_priority(_NICENESS)

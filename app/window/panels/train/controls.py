@@ -43,9 +43,7 @@ class LessonControls(QFrame):
             "Seconds. From five examples of each gesture.",
             [Text("On top of", "muted"), self.base, self.keep, None, self.teach],
         )
-        training = _card(
-            "Train from scratch", "Minutes.", [self.architecture, None, self.train]
-        )
+        training = _card("Train from scratch", "Minutes.", [self.architecture, None, self.train])
         cards, self._progress = QFrame(), QFrame()
         side_by_side = row(cards, teaching, training)
         side_by_side.setSpacing(12)
