@@ -43,8 +43,8 @@ def sbu(
     work: WorkOption,
     bodies: Annotated[
         int, typer.Option(min=1, max=100, help="How often each training clip is rendered.")
-    ] = 6,
-    updates: UpdatesOption = 2500,
+    ] = 2,
+    updates: UpdatesOption = 600,
 ) -> None:
     """Train on four folds and score the fifth, five times. The first model is also scored on K3HI."""
     clips, recipe = sbu_clips(data / "sbu-skeleton"), replace(RECIPE, updates=updates)

@@ -38,8 +38,8 @@ def transfer(
     data: DataOption,
     work: WorkOption,
     validate: Annotated[bool, typer.Option(help="Learn from people 1, 3 and 5, and score person 7.")] = False,
-    bodies: Annotated[int, typer.Option(min=1, help="How often each clip is rendered.")] = 4,
-    updates: UpdatesOption = 5000,
+    bodies: Annotated[int, typer.Option(min=1, help="How often each clip is rendered.")] = 2,
+    updates: UpdatesOption = 1200,
 ) -> None:
     """Train on the skeletons of people 1, 3, 5 and 7, and score the real depth of 2 and 4."""
     teachers, judges = (
