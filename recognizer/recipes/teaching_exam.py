@@ -37,7 +37,7 @@ UNLIKE_UTD = (
     "side_kick",
     "golf_swing",
 )
-SCRIPTED_TEACHERS, SCRIPTED_STRANGERS, EVERYDAY_TAKES = 3, 6, 10
+SCRIPTED_TEACHERS, SCRIPTED_STRANGERS, EVERYDAY_TAKES = 2, 4, 8
 EVERYDAY_S = 30
 MARGIN_S = 0.5
 """An act spans the stroke alone, and a recorded label the way from rest and back too."""

@@ -31,7 +31,7 @@ def about_look_alikes(
         alike = mixed > 1 and mixed >= CONFUSED_SHARE * (counts[one] + counts[other])
         if likeness is not None:
             ones, others = np.flatnonzero(labels == one), np.flatnonzero(labels == other)
-            within = min(usual_likeness(likeness[np.ix_(some, some)]) for some in (ones, others))
+            within = sum(usual_likeness(likeness[np.ix_(some, some)]) for some in (ones, others)) / 2
             alike |= bool(np.median(likeness[np.ix_(ones, others)]) > within - LEAST_GAP)
         if alike:
             yield f"{one} and {other} look alike, and will be mixed up. Change one of them, or record more."

@@ -20,7 +20,7 @@ class Curves(QFrame):
         )
         self.f1.setSymbolBrush(theme.ACCENT)
         self.f1.setSymbolPen(None)
-        self._f1_plot.setYRange(0, 1)
+        self._f1_plot.setYRange(0, 1, padding=0.1)
         left, self._right = QFrame(), QFrame()
         column(left, Text("Loss, by update", "heading"), self._loss_plot)
         column(self._right, Text("Event F1 on what is held out", "heading"), self._f1_plot)
@@ -43,7 +43,7 @@ def _plot() -> pyqtgraph.PlotWidget:
     plot = pyqtgraph.PlotWidget(background=theme.PANEL, enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
-    plot.setMinimumHeight(90)
+    plot.setMinimumHeight(100)
     for side in ("left", "bottom"):
         axis = plot.getAxis(side)
         axis.setPen(theme.LINE)
