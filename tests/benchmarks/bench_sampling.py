@@ -11,7 +11,7 @@ import torch
 
 from models.clouds import Clouds
 from models.interaction import FrameEncoder, InteractionDesign, PaperInteractionDesign
-from models.point_sampling import farthest_points
+from models.point_sampling import draw_points, farthest_points
 from recognizer.training.feeding import keep_large_blocks
 
 
@@ -37,8 +37,8 @@ def main():
     points = clouds[0][:2048]
     peer = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
     peer_ms = cpu_ms(lambda: peer.farthest_point_down_sample(512), 20)
-    own_ms = cpu_ms(lambda: farthest_points(np.ascontiguousarray(points.T), 512), 200)
-    print(f"FPS of 2048 to 512 points: {own_ms:.3f} ms; Open3D {peer_ms:.2f} ms; {peer_ms / own_ms:.0f} x")
+    own_ms = cpu_ms(lambda: farthest_points(draw_points(points, 2048), 512), 200)
+    print(f"FPS of 2048 to 512 points: {own_ms:.3f} ms; Open3D {peer_ms:.2f} ms; {peer_ms / own_ms:.1f} x")
 
     published = PaperInteractionDesign()
     encoder, window = FrameEncoder(published).eval(), published.encode([Clouds.of([clouds])])
