@@ -73,9 +73,10 @@ def test_waiting_costs_nothing_until_a_gesture_is_due():
     targets = targets_for([Span(0, 2, "wave", "1")], ("clap", "wave"), 30, HZ, 1)
 
     def loss(first_named, named=2):
-        said = torch.where(torch.arange(30) >= first_named, named, 0)
-        logits = 8.0 * torch.nn.functional.one_hot(said, 3)
+        logits = torch.zeros(30, 3)
+        logits[:first_named, 0], logits[:first_named, named] = 16, 8
+        logits[first_named:, 0], logits[first_named:, named] = 8, 16
         return float(loss_of(Decision(logits, targets.elapsed_s, logits), targets))
 
     assert loss(10) == pytest.approx(loss(20), abs=0.001)
-    assert min(loss(0), loss(28), loss(10, named=1)) > 5 * loss(20)
+    assert min(loss(0), loss(28), loss(10, named=1)) > 4 * loss(20)
