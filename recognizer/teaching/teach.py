@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from models.errors import ModelError
 from models.gesture_cnn import GestureDesign
@@ -58,7 +59,8 @@ def teach(
         raise DataError(
             f"At most {MAX_GESTURES} gestures can be taught, not {len(labels)}. Use `kinesic train`."
         )
-    taught = teach_tracks(read_tracks(takes, base, keep, folder, on_progress), labels, base, keep)
+    with threadpool_limits(1):  # the matrices are small: on a busy machine more threads only spin
+        taught = teach_tracks(read_tracks(takes, base, keep, folder, on_progress), labels, base, keep)
     earlier = base.card if keep else {}
     card = {
         "people": sorted({*people_of(takes), *earlier.get("people", ())}),
