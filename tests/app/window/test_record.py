@@ -62,7 +62,7 @@ def test_prompts_lead_through_takes_with_a_redo_and_a_resume(open_record, wait, 
     wait(lambda: booth.finished and booth.finished.prompt.made == 2 and not form.resume_button.isVisible())
     assert sorted(saved_labels()) == ["flap", "stir"]
     assert {(cues.GO, ""), (cues.TICK, "")} <= set(given)
-    assert {"Flap", "Stir", "Done"} <= {words for _, words in given}
+    wait(lambda: {"Flap", "Stir", "Done"} <= {words for _, words in given})  # cues follow at the next refresh
     assert not window.workspace.live.readout().events[1:]
 
     window.record.check_button.click()
