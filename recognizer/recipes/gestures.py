@@ -1,7 +1,6 @@
 """Rebuilds the shipped `gestures` model: python -m recognizer.recipes.gestures --help"""
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,13 +12,14 @@ import typer
 from models.gesture_cnn import GestureDesign
 from models.model_file import save_model
 from recognizer.recipes.exam.questions import HELD, HELD_OUT_ACTIONS
+from recognizer.recipes.log import log
 from recognizer.recipes.staging.scripted import ScriptedTake
 from recognizer.recipes.staging.settings import random_setting
 from recognizer.recipes.staging.takes import joined_takes, staged_takes
 from recognizer.sessions.session import Take
 from recognizer.training.augment import Augmentation
 from recognizer.training.recipe import RECIPES
-from recognizer.training.train import Progress, Split, train
+from recognizer.training.train import Split, train
 from sensors.virtual.acting.behaviours import CROSSINGS, SWIPES
 from sensors.virtual.acting.clip_routines import clip_routine, uses_legs
 from sensors.virtual.acting.routines import behaviour_routine, everyday_routine, mixed_routine
@@ -77,7 +77,7 @@ def gestures(
     updates: Annotated[int, typer.Option(min=1)] = 4800,
 ) -> None:
     """Train on real depth, rendered real motion and scripts, all seen through the live pipeline."""
-    model = train(curriculum(data, for_exam, size), GESTURES, replace(RECIPE, updates=updates), work, _log)
+    model = train(curriculum(data, for_exam, size), GESTURES, replace(RECIPE, updates=updates), work, log)
     save_model(replace(model, card=model.card | {"data": CREDITS}), out)
 
 
@@ -137,11 +137,6 @@ def _rendered(
     )
     setting, seed = random_setting(rng), int(rng.integers(2**31))
     return ScriptedTake(person, replace(motion, acts=acts), setting, seed, seated, held, person)
-
-
-def _log(progress: Progress) -> None:
-    if line := progress.describe():
-        print(line, file=sys.stderr, flush=True)
 
 
 if __name__ == "__main__":

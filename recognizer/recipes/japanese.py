@@ -1,7 +1,6 @@
 """Rebuilds the shipped `japanese` model: python -m recognizer.recipes.japanese --help"""
 
 import math
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -14,11 +13,12 @@ from models.gesture_cnn import GestureDesign
 from models.model_file import save_model
 from recognizer.recipes.exam.questions import HELD
 from recognizer.recipes.fingers import finger_weights
+from recognizer.recipes.log import log
 from recognizer.recipes.staging.scripted import ScriptedTake
 from recognizer.recipes.staging.settings import close_setting, random_setting
 from recognizer.sessions.session import Take
 from recognizer.training.recipe import RECIPES
-from recognizer.training.train import Progress, Split, train
+from recognizer.training.train import Split, train
 from sensors.virtual.acting.behaviours import CROSSINGS
 from sensors.virtual.acting.japanese import finger_drill, japanese_routine
 from sensors.virtual.acting.routines import behaviour_routine, everyday_routine
@@ -70,13 +70,13 @@ def japanese(
     work.mkdir(parents=True, exist_ok=True)
     fingers = work / f"fingers-{bodies}-{finger_updates}.safetensors"
     if not fingers.exists():
-        save_file(finger_weights(DESIGN, bodies, finger_updates, _log), fingers)
+        save_file(finger_weights(DESIGN, bodies, finger_updates, log), fingers)
     split = Split(
         [_take(TRAINING_SEED, number) for number in range(takes)],
         [_take(VALIDATION_SEED, number) for number in range(math.ceil(takes * VALIDATION_SHARE))],
         "scripted motion of other bodies in other rooms",
     )
-    model = train(split, JAPANESE, replace(RECIPE, updates=updates, starting_weights=fingers), work, _log)
+    model = train(split, JAPANESE, replace(RECIPE, updates=updates, starting_weights=fingers), work, log)
     save_model(replace(model, card=model.card | {"notice": NOTICE}), out)
 
 
@@ -96,11 +96,6 @@ def _take(seed: int, number: int) -> Take:
     return ScriptedTake(
         f"{seed}.{number}", motion, setting, int(rng.integers(2**31)), seated, held, "scripted"
     )
-
-
-def _log(progress: Progress) -> None:
-    if line := progress.describe():
-        print(line, file=sys.stderr, flush=True)
 
 
 if __name__ == "__main__":

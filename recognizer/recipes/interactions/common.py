@@ -1,6 +1,5 @@
 """What the recipes' commands share."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,17 +8,11 @@ from typing import Annotated
 import typer
 
 from recognizer.sessions.labels import Span
-from recognizer.training.progress import Progress
 
 DataOption = Annotated[Path, typer.Option(envvar="KINESIC_DATA", help="Holds the unpacked research sets.")]
 WorkOption = Annotated[Path, typer.Option(help="A folder for prepared takes and checkpoints.")]
 UpdatesOption = Annotated[int, typer.Option(min=1)]
 SizeOption = Annotated[float, typer.Option(min=0.001, help="Scales the number of takes.")]
-
-
-def log(progress: Progress) -> None:
-    if line := progress.describe():
-        print(line, file=sys.stderr, flush=True)
 
 
 def mistakes(guesses: Iterable[tuple[Span, str | None]], most: int = 6) -> str:

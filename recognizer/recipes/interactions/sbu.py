@@ -11,9 +11,10 @@ import typer
 
 from recognizer.evaluation.evaluate import Report, evaluate
 from recognizer.parallel import map_on_all_cores
-from recognizer.recipes.interactions.common import DataOption, UpdatesOption, WorkOption, log, mistakes
+from recognizer.recipes.interactions.common import DataOption, UpdatesOption, WorkOption, mistakes
 from recognizer.recipes.interactions.programmes import recorded_clip
 from recognizer.recipes.interactions.takes import RenderedTake
+from recognizer.recipes.log import log
 from recognizer.training.recipe import RECIPES, Recipe
 from recognizer.training.tracks import prepare_tracks
 from recognizer.training.train import Split, labels_of, train

@@ -11,10 +11,11 @@ import typer
 
 from models.model_file import save_model
 from recognizer.recipes.interactions import programmes
-from recognizer.recipes.interactions.common import DataOption, SizeOption, UpdatesOption, WorkOption, log
+from recognizer.recipes.interactions.common import DataOption, SizeOption, UpdatesOption, WorkOption
 from recognizer.recipes.interactions.motion import recorded_motion
 from recognizer.recipes.interactions.programmes import Maker
 from recognizer.recipes.interactions.takes import RenderedTake
+from recognizer.recipes.log import log
 from recognizer.training.recipe import RECIPES
 from recognizer.training.train import Split, train
 from sensors.virtual.acting.duet_scripts import INTERACTIONS

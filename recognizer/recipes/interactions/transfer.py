@@ -14,8 +14,9 @@ import typer
 from models.clouds import Subject
 from models.interaction import InteractionDesign
 from recognizer.evaluation.evaluate import evaluate
-from recognizer.recipes.interactions.common import DataOption, UpdatesOption, WorkOption, log, mistakes
+from recognizer.recipes.interactions.common import DataOption, UpdatesOption, WorkOption, mistakes
 from recognizer.recipes.interactions.takes import FPS, RenderedTake
+from recognizer.recipes.log import log
 from recognizer.recipes.papers_table import TEST_PEOPLE, TRAINING_PEOPLE, PublishedClip
 from recognizer.recipes.staging.settings import Setting
 from recognizer.sessions.importers import utd_mhad
