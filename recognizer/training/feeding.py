@@ -14,16 +14,18 @@ from recognizer.training.batches import Batch, Batches
 from recognizer.training.targets import Targets
 
 MAX_LOADERS = 12
+KERNELS_KEPT = 192
+"""More than one update uses, so those of a fixed shape stay."""
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
-def keep_no_kernels() -> None:
-    """oneDNN keeps a kernel for each shape, and no two batches have the same: 10 MB an update, for nothing.
+def keep_few_kernels() -> None:
+    """oneDNN keeps a kernel for each shape, and sparse batches never repeat theirs: 10 MB an update.
 
     It reads these settings once, at its first use.
     """
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, str(KERNELS_KEPT))
 
 
 def keep_large_blocks() -> None:

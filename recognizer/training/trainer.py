@@ -12,12 +12,11 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from models.interaction import InteractionDesign
 from models.network import Network, best_device
 from recognizer.parallel import worker_count
 from recognizer.training import cluster
 from recognizer.training.batches import Batch, Batches
-from recognizer.training.feeding import feed, keep_large_blocks, keep_no_kernels
+from recognizer.training.feeding import feed, keep_few_kernels, keep_large_blocks
 from recognizer.training.recipe import Recipe
 from recognizer.training.schedule import Plateau, Schedule
 from recognizer.training.targets import loss_of
@@ -39,8 +38,7 @@ class Trainer:
 
     def __init__(self, network: Network, recipe: Recipe) -> None:
         keep_large_blocks()
-        if not isinstance(recipe.design, InteractionDesign):  # its shapes are fixed: kernels halve its time
-            keep_no_kernels()
+        keep_few_kernels()
         torch.set_num_threads(min(torch.get_num_threads(), worker_count()))
         self.updates_done = 0
         self.plateau = Plateau()

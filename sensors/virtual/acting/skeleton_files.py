@@ -158,6 +158,5 @@ def _pair(normalised: Floats, fps: float, label: str, people: tuple[str, ...]) -
     joints = (normalised * [2.56, 1.92, 1.28])[:, :, _SBU_TO_JOINTS]
     joints[:, :, WRISTS] += 0.15 * (joints[:, :, ELBOWS] - joints[:, :, HANDS])
     acts = (Act(0, len(joints) / fps, label),)
-    return PairClip(
-        tuple(replace(one, acts=acts) for one in stage_tracked(joints, fps, label)), label, people
-    )
+    # Hands shaped by the label would give it away to a model that is scored on these clips.
+    return PairClip(tuple(replace(one, acts=acts) for one in stage_tracked(joints, fps)), label, people)

@@ -26,12 +26,10 @@ _ANKLE_M = 0.075
 _RAISED_FINGERS = {
     None: "relaxed",
     "knock": "fist",
-    "punch": "fist",
-    "point": "point",
     "draw_x": "point",
     "draw_triangle": "point",
 }
-_PALMS_INWARDS = ("clap", "cross_arms", "handshake", "hug")
+_PALMS_INWARDS = ("clap", "cross_arms")
 
 
 def stage_tracked(joints: Floats, fps: float, label: str | None = None) -> list[Motion]:
