@@ -45,6 +45,15 @@ class PeopleFinder:
         self._time_s = 0.0
         self._turn = 0
 
+    @property
+    def empty_room(self) -> Frame | None:
+        """A frame that holds nobody: nothing in it will be, or be part of, a person."""
+        return self._background.empty_room
+
+    @empty_room.setter
+    def empty_room(self, frame: Frame | None) -> None:
+        self._background.empty_room = frame
+
     def capture_empty_room(self) -> None:
         """Take the next frame for the empty room: nothing in it will be, or be part of, a person."""
         self._capture_next = True
