@@ -1,8 +1,6 @@
-"""What Kinesic remembers from one run to the next. docs/settings.md describes the file."""
+"""What Kinesic remembers from one run to the next, and where. docs/settings.md describes the file."""
 
-import json
-import os
-import threading
+import itertools
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,11 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError
 from app.outputs.spot import Spot
 from recognizer.errors import DataError
 from recognizer.stream.events import DEFAULT_SENSITIVITY
+from recognizer.versioned import read_versioned, write_versioned
 
 FORMAT_VERSION = 1
-MAX_FILE_BYTES = 1_000_000
-
-_writing = threading.Lock()
 
 
 class _Stored(BaseModel):
@@ -46,21 +42,18 @@ def settings_path() -> Path:
     return platformdirs.user_config_path("kinesic", appauthor=False) / "settings.json"
 
 
+def recordings_folder() -> Path:
+    return platformdirs.user_videos_path() / "Kinesic"
+
+
 def load_settings() -> Settings:
     """The defaults, if none were ever saved."""
     path = settings_path()
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError("it is too large")
-        stored = json.loads(path.read_bytes())
-        if not (isinstance(stored, dict) and type(version := stored.pop("version", None)) is int):
-            raise ValueError("it has no version")
-        if version > FORMAT_VERSION:
-            raise DataError(f"{path} was written by a newer Kinesic. Upgrade Kinesic, or delete that file.")
-        return Settings.model_validate(stored)
+        return Settings.model_validate(read_versioned(path, FORMAT_VERSION))
     except FileNotFoundError:
         return Settings()
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise _DamagedError(
             f"{path} is damaged ({_fault(error)}). Repair or delete it, or change a setting to start afresh."
         ) from error
@@ -68,24 +61,17 @@ def load_settings() -> Settings:
 
 def update_settings(**changes: Any) -> None:
     """Save these fields, whole or not at all. A damaged file is kept aside; a newer one is left alone."""
+    from filelock import FileLock
+
     path = settings_path()
-    with _writing:
+    with FileLock(path.with_suffix(".lock")):  # a second window may be saving too
         try:
             before = load_settings()
         except _DamagedError:
             before = Settings()
-            path.replace(path.with_suffix(".damaged.json"))
-        stored = {"version": FORMAT_VERSION} | Settings(**dict(before) | changes).model_dump()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}.part")
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                json.dump(stored, file, indent=2)
-                file.flush()
-                os.fsync(file.fileno())  # a kiosk is often turned off at the wall
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            names = (path.with_suffix(f".damaged{n if n > 1 else ''}.json") for n in itertools.count(1))
+            path.replace(next(name for name in names if not name.exists()))
+        write_versioned(path, FORMAT_VERSION, Settings(**dict(before) | changes).model_dump())
 
 
 def _fault(error: Exception) -> str:

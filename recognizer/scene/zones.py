@@ -1,18 +1,20 @@
 """Named parts of the room that limit where recognition happens, remembered for each camera."""
 
 import hashlib
-import json
-import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from recognizer.errors import DataError
+from recognizer.versioned import read_versioned, write_versioned
 
 FORMAT_VERSION = 1
-MAX_FILE_BYTES = 1_000_000
+MAX_ZONES = 32
+FURTHEST_M = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,15 +44,10 @@ def load_zones(camera_id: str) -> tuple[Zone, ...]:
     """The zones last saved for a camera; none if there never were any."""
     path = zones_path(camera_id)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError("it is too large")
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > FORMAT_VERSION:
-            raise DataError(f"The zones in {path} were saved by a newer Kinesic. Update Kinesic to use them.")
-        return tuple(_checked(Zone(**fields)) for fields in stored["zones"])
+        return _zones(read_versioned(path, FORMAT_VERSION).get("zones"))
     except FileNotFoundError:
         return ()
-    except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+    except (OSError, ValueError) as error:
         raise DataError(
             f"The zones in {path} cannot be read ({error}). Repair or delete that file, then draw them again."
         ) from error
@@ -59,17 +56,10 @@ def load_zones(camera_id: str) -> tuple[Zone, ...]:
 def save_zones(camera_id: str, zones: Iterable[Zone]) -> None:
     """Replace a camera's zones, whole or not at all. A file that cannot be read is left for the user."""
     load_zones(camera_id)
-    path = zones_path(camera_id)
-    draft = path.with_suffix(".part")
+    path, stored = zones_path(camera_id), [asdict(zone) for zone in zones]
     try:
-        stored = {
-            "version": FORMAT_VERSION,
-            "camera": camera_id,
-            "zones": [asdict(_checked(z)) for z in zones],
-        }
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps(stored, indent=2, default=float), encoding="utf-8")
-        draft.replace(path)
+        _zones(stored)
+        write_versioned(path, FORMAT_VERSION, {"camera": camera_id, "zones": stored})
     except ValueError as error:
         raise DataError(f"The zones were not saved: {error}. Draw that zone again.") from error
     except OSError as error:
@@ -78,9 +68,22 @@ def save_zones(camera_id: str, zones: Iterable[Zone]) -> None:
         ) from error
 
 
-def _checked(zone: Zone) -> Zone:
-    edges = (zone.x_min, zone.x_max, zone.z_min, zone.z_max)
-    ordered = all(map(math.isfinite, edges)) and zone.x_min <= zone.x_max and zone.z_min <= zone.z_max
-    if not (ordered and isinstance(zone.name, str)):
-        raise ValueError(f"the zone {zone.name!r} is not a named box")
+def _zones(stored: Any) -> tuple[Zone, ...]:
+    if not (isinstance(stored, list) and len(stored) <= MAX_ZONES):
+        raise ValueError(f"zones must be a list of at most {MAX_ZONES}")
+    return tuple(_zone(number, one) for number, one in enumerate(stored, 1))
+
+
+def _zone(number: int, stored: Any) -> Zone:
+    names = [field.name for field in fields(Zone)]
+    if not (isinstance(stored, dict) and stored.keys() == set(names) and isinstance(stored["name"], str)):
+        raise ValueError(f"zone {number} must have a name in quotes, {', '.join(names[1:])}, and no more")
+    for name in names[1:]:
+        if isinstance(stored[name], bool) or not isinstance(stored[name], Real):
+            raise ValueError(f"{name} of zone {number} must be a number, without quotes")
+        if not abs(stored[name]) <= FURTHEST_M:
+            raise ValueError(f"{name} of zone {number} must be a number of metres, within {FURTHEST_M}")
+    zone = Zone(**stored)
+    if zone.x_min > zone.x_max or zone.z_min > zone.z_max:
+        raise ValueError(f"zone {number} has a minimum above its maximum")
     return zone

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,22 @@ def test_version_1_opens_however_an_editor_saved_it(path, encoding):
 def test_a_change_keeps_the_rest(path):
     update_settings(sensitivity=1.0)
     assert load_settings() == MEANT.model_copy(update={"sensitivity": 1.0})
-    assert list(path.parent.iterdir()) == [path]
+    assert {file.name for file in path.parent.iterdir()} <= {"settings.json", "settings.lock"}
+    assert "おいで" in path.read_text("utf-8")
+
+
+def test_changes_made_at_once_are_all_kept():
+    changes = [{"sensitivity": 0.25}, {"everyone": True}, {"spots": MEANT.spots}, {"outputs": MEANT.outputs}]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda change: update_settings(**change), changes))
+    assert load_settings() == MEANT
+
+
+def test_a_second_damaged_file_does_not_replace_the_first(path):
+    for text in ("first", "second"):
+        path.write_text(text)
+        update_settings(everyone=True)
+    assert sorted(file.read_text() for file in path.parent.glob("*damaged*")) == ["first", "second"]
 
 
 @pytest.mark.parametrize(
@@ -51,15 +67,16 @@ def test_a_change_keeps_the_rest(path):
     [
         ("", "line 1"),
         ("[]", "no version"),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "too deeply"),
         (" " * 1_000_001, "too large"),
         ('{"version": 1, "sensitivity": NaN}', "sensitivity"),
         ('{"version": 1, "sensitivty": 0.1}', "sensitivty"),
         ('{"version": 1, "everyone": "no"}', "everyone"),
+        ('{"version": 1, "everyone": false, "everyone": true}', "everyone' is given twice"),
         ('{"version": 1, "spots": {"a": {"width_m": 0}}}', "spots.a"),
         ('{"version": 1, "spots": {"a": {"x": 1}}}', "spots.a.x"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_damage_is_named_and_the_file_is_kept_aside_when_a_setting_changes(path, text, fault):
     path.write_text(text)

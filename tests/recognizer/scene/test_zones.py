@@ -48,8 +48,11 @@ def stored(**changes):
         *((text, "Repair or delete") for text in ("", "[]", stored()[:-9], "[" * 100_000, " " * 2_000_000)),
         *(
             (stored(**c), "Repair or delete")
-            for c in ({"x_min": 2}, {"z_max": math.nan}, {"x_min": "0"}, {"name": 1})
+            for c in ({"x_min": 2}, {"z_max": math.nan}, {"x_min": "0"}, {"name": 1}, {"x_max": True})
         ),
+        (stored(z_max=3000), "z_max of zone 1 must be a number of metres"),
+        (stored(xmin=0), "zone 1 must have .*x_min"),
+        (json.dumps({"version": 1, "zones": json.loads(stored())["zones"] * 33}), "at most 32"),
     ],
     ids=lambda text: text[-24:],
 )
