@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from zlib_ng.zlib_ng import crc32
+
 EBML = 0x1A45DFA3
 DOC_TYPE = 0x4282
 DOC_TYPE_VERSION = 0x4287
@@ -131,6 +133,24 @@ def head(element_id: int, size: int, size_bytes: int | None = None) -> bytes:
 def element(element_id: int, *parts: bytes) -> bytes:
     body = b"".join(parts)
     return head(element_id, len(body)) + body
+
+
+def checksum(*parts: bytes | memoryview) -> bytes:
+    """The CRC-32 element that stands first in a body and covers these parts, the rest of it."""
+    value = 0
+    for part in parts:
+        value = crc32(part, value)
+    return element(CRC32, value.to_bytes(4, "little"))
+
+
+def checked_element(element_id: int, *parts: bytes) -> bytes:
+    return element(element_id, checksum(*parts), *parts)
+
+
+def fails_checksum(body: bytes) -> bool:
+    """A body that has no checksum does not."""
+    size = len(checksum())
+    return body.startswith(head(CRC32, 4)) and not body.startswith(checksum(body[size:]))
 
 
 def number(element_id: int, value: int) -> bytes:

@@ -2,7 +2,8 @@
 
 import io
 import re
-import zlib
+
+from zlib_ng.zlib_ng import crc32
 
 from sensors.mkv import ebml
 
@@ -42,8 +43,11 @@ class ElementFile:
                 return at + found.start()
         return self.size
 
-    def fails_checksum(self, cluster_at: int) -> bool:
-        """Whether a cluster is known to be damaged. One that is cut off or has no checksum is not."""
+    def fails_checksum(self, cluster_at: int, ending: bytes | memoryview = b"") -> bool:
+        """Whether a cluster is known to be damaged. One that is cut off or has no checksum is not.
+
+        `ending` is the cluster's last bytes, if they have been read already.
+        """
         try:
             _, start, end = self.head(cluster_at)
             child_id, checksum_at, start = self.head(start)
@@ -51,7 +55,7 @@ class ElementFile:
             return True
         if child_id != ebml.CRC32 or end > self.size:
             return False
-        expected, checksum = int.from_bytes(self.read(checksum_at, 4), "little"), 0
+        expected, checksum, end = int.from_bytes(self.read(checksum_at, 4), "little"), 0, end - len(ending)
         for at in range(start, end, CHUNK_BYTES):
-            checksum = zlib.crc32(self.read(at, min(CHUNK_BYTES, end - at)), checksum)
-        return checksum != expected
+            checksum = crc32(self.read(at, min(CHUNK_BYTES, end - at)), checksum)
+        return crc32(ending, checksum) != expected

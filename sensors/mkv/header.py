@@ -1,10 +1,11 @@
 """What a Matroska file says about itself: its tracks, tags and attachments."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sensors.azure_calibration import DEPTH_MODES, azure_calibration, azure_camera_id
-from sensors.calibration import Calibration
+from sensors.calibration import MAX_SIDE_PX, Calibration
 from sensors.errors import SourceError
 from sensors.mkv import ebml, layout
 
@@ -56,9 +57,25 @@ class Header:
     tracks: list[Track] = field(default_factory=list)
     tags: dict[str, str] = field(default_factory=dict)
     attachments: dict[str, bytes] = field(default_factory=dict)
+    own: bool = False
+    """Kinesic wrote it: its clock starts at its first frame, and each frame has a checksum to itself."""
+    damaged: set[int] = field(default_factory=set)
+    """The ids of the elements that could not be taken in."""
 
     def absorb(self, element_id: int, body: bytes) -> None:
-        """Take in an Info, Tracks, Tags or Attachments element."""
+        """Take in an Info, Tracks, Tags or Attachments element, unless it is damaged."""
+        if element_id == ebml.INFO:
+            self.own = any(ebml.text(app, layout.APP) in body for app in (ebml.MUXING_APP, ebml.WRITING_APP))
+        try:
+            if element_id == ebml.TAGS:
+                _refuse_newer(dict(_tags(body)))
+            if self.own and ebml.fails_checksum(body):
+                raise ebml.DamageError
+            self._parse(element_id, body)
+        except ebml.DamageError:
+            self.damaged.add(element_id)
+
+    def _parse(self, element_id: int, body: bytes) -> None:
         if element_id == ebml.INFO:
             scale = dict(ebml.children(body)).get(ebml.TIMESTAMP_SCALE)
             tick_ns = 1_000_000 if scale is None else ebml.as_number(scale)
@@ -68,11 +85,7 @@ class Header:
         elif element_id == ebml.TRACKS:
             self.tracks += map(Track.parse, ebml.children_with_id(body, ebml.TRACK_ENTRY))
         elif element_id == ebml.TAGS:
-            for tag in ebml.children_with_id(body, ebml.TAG):
-                for simple in ebml.children_with_id(tag, ebml.SIMPLE_TAG):
-                    fields = dict(ebml.children(simple))
-                    name = ebml.as_text(fields.get(ebml.TAG_NAME, b""))
-                    self.tags[name] = ebml.as_text(fields.get(ebml.TAG_STRING, b""))
+            self.tags |= _tags(body)
         else:
             for attached in ebml.children_with_id(body, ebml.ATTACHED_FILE):
                 fields = dict(ebml.children(attached))
@@ -86,8 +99,6 @@ class Header:
 
     def depth_track(self) -> Track:
         """Raises SourceError unless the file has depth in a form that this version can read."""
-        if (self.whole_number_tag(layout.VERSION_TAG) or 0) > layout.FORMAT_VERSION:
-            raise SourceError("It was recorded by a newer Kinesic. Update Kinesic to open it.")
         uid = self.whole_number_tag(layout.DEPTH_TRACK_TAG)
         tagged = [track for track in self.tracks if track.uid == uid]
         named = [track for track in self.tracks if track.name == layout.DEPTH_TRACK_NAME]
@@ -98,6 +109,11 @@ class Header:
             raise SourceError(
                 "Its depth track is neither uncompressed 16-bit depth nor FFV1, as happens when a video "
                 "tool converts a recording. Use the original."
+            )
+        if max(track.width, track.height) > MAX_SIDE_PX:
+            raise SourceError(
+                f"Its frames are {track.width}x{track.height}, past Kinesic's limit of {MAX_SIDE_PX} pixels "
+                "a side. Use a depth camera's own recording."
             )
         return track
 
@@ -126,6 +142,8 @@ class Header:
         try:
             if layout.LENS_FILE in self.attachments:
                 return layout.lens_from_json(self.attachments[layout.LENS_FILE], *size)
+            if factory_json is None and (self.own or ebml.ATTACHMENTS in self.damaged):
+                raise SourceError("Its calibration is damaged, so its depth cannot be made into points.")
             if factory_json is None:
                 raise SourceError("It has no calibration attached, so its depth cannot be made into points.")
             if mode is None:
@@ -157,3 +175,17 @@ class Header:
         with suppress(KeyError, ValueError):
             fps = float(self.tags[layout.FPS_TAG])
         return fps if layout.MIN_FPS <= fps <= layout.MAX_FPS else None
+
+
+def _tags(body: bytes) -> Iterator[tuple[str, str]]:
+    for tag in ebml.children_with_id(body, ebml.TAG):
+        for simple in ebml.children_with_id(tag, ebml.SIMPLE_TAG):
+            fields = dict(ebml.children(simple))
+            yield ebml.as_text(fields.get(ebml.TAG_NAME, b"")), ebml.as_text(fields.get(ebml.TAG_STRING, b""))
+
+
+def _refuse_newer(tags: dict[str, str]) -> None:
+    """Before anything else is believed, since a newer form may differ in anything."""
+    with suppress(KeyError, ValueError):
+        if int(tags[layout.VERSION_TAG]) > layout.FORMAT_VERSION:
+            raise SourceError("It was recorded by a newer Kinesic. Upgrade Kinesic to open it.")

@@ -5,7 +5,6 @@ Pixels are read only around damage, to find the next cluster and to check the on
 """
 
 from array import array
-from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +14,7 @@ from sensors.errors import SourceError
 from sensors.mkv import ebml, layout
 from sensors.mkv.element_file import ElementFile
 from sensors.mkv.header import Header
+from sensors.mkv.time_order import in_time_order
 
 BLOCK = np.dtype([("time_us", "i8"), ("at", "i8"), ("size", "i8"), ("cluster_at", "i8")])
 BLOCK_FIELDS = 4
@@ -25,6 +25,7 @@ SKIPPED_IN_CLUSTER = {ebml.CRC32, ebml.VOID, ebml.CLUSTER_POSITION, ebml.PREVIOU
 ENDS_A_CLUSTER = {ebml.CLUSTER, ebml.SEEK_HEAD, ebml.CUES, ebml.CHAPTERS, *DESCRIPTIONS}
 
 BLOCK_HEAD_BYTES = 4
+FFV1_SPARE_BYTES = 1 << 16
 SUSPICIOUS_JUMP_US = 10_000_000
 MAX_DAMAGED_STRETCHES = 10_000
 TOO_LONG = (
@@ -49,7 +50,7 @@ def build_index(file: ElementFile) -> Index:
     walk.run(start)
     walk.header.depth_track()
     found = np.frombuffer(walk.blocks, dtype=BLOCK)
-    blocks = _in_time_order(found, file)
+    blocks = in_time_order(found, file)
     if not len(blocks):
         raise SourceError(
             "It holds no whole depth frame: it was stopped or cut off too early. Record it again."
@@ -57,7 +58,8 @@ def build_index(file: ElementFile) -> Index:
     if blocks["time_us"][-1] - blocks["time_us"][0] > layout.MAX_SPAN_US:
         raise SourceError(TOO_LONG)
     accelerations = np.frombuffer(walk.accelerations).reshape(-1, 4)
-    complete = claimed_end == file.size and not walk.damaged_stretches and len(blocks) == len(found)
+    damaged = walk.damaged_stretches or walk.header.damaged or len(blocks) < len(found)
+    complete = claimed_end == file.size and not damaged
     return Index(walk.header, blocks, accelerations[accelerations[:, 0].argsort(kind="stable")], complete)
 
 
@@ -98,7 +100,7 @@ class _Walk:
         self._header_bytes = 0
         self._depth_number: int | None = None
         self._imu_number: int | None = None
-        self._raw_bytes: int | None = None
+        self._raw, self._raw_bytes = False, 0
         self._cluster_at = 0
         self._cluster_us: int | None = None
         self._counts_before_cluster = 0, 0
@@ -141,17 +143,14 @@ class _Walk:
                     f"Its tags and attachments pass Kinesic's limit of {layout.MAX_HEADER_BYTES >> 20} MB. "
                     "Remove the large ones, for example with mkvpropedit."
                 )
-            try:
-                self.header.absorb(element_id, self._file.read(start, end - start))
-            except ebml.DamageError:
-                self.damaged_stretches += 1  # the elements after it may still be whole
+            self.header.absorb(element_id, self._file.read(start, end - start))
         elif element_id not in SKIPPED:
             raise ebml.DamageError
 
     def _choose_tracks(self) -> None:
         track = self.header.depth_track()
         self._depth_number, self._imu_number = track.number, self.header.imu_track_number()
-        self._raw_bytes = track.width * track.height * 2 if track.raw_dtype else None
+        self._raw, self._raw_bytes = track.raw_dtype is not None, track.width * track.height * 2
 
     def _cluster(self, cluster_at: int, at: int, cluster_end: int) -> int:
         """Note the cluster's blocks and return where it really ends."""
@@ -204,9 +203,10 @@ class _Walk:
         number = head[0] - 0x80
         time_us = (ticks + int.from_bytes(head[1:3], signed=True)) * self.header.tick_ns // 1000
         if number == self._depth_number:
-            if self._raw_bytes not in (None, size):
+            fits = size == self._raw_bytes if self._raw else size <= 2 * self._raw_bytes + FFV1_SPARE_BYTES
+            if not fits or (self.header.own and time_us < 0):
                 raise ebml.DamageError
-            if self._raw_bytes is None and simple and not head[3] & ebml.KEYFRAME_FLAG:
+            if not self._raw and simple and not head[3] & ebml.KEYFRAME_FLAG:
                 self._refuse_dependent_frame()
             self.blocks.extend((time_us, end - size, size, self._cluster_at))
             if len(self.blocks) > layout.MAX_FRAMES * BLOCK_FIELDS:
@@ -220,29 +220,3 @@ class _Walk:
         if self._file.fails_checksum(self._cluster_at):
             raise ebml.DamageError
         raise SourceError("Its FFV1 frames depend on each other. Compress the original with ffmpeg's `-g 1`.")
-
-
-def _in_time_order(blocks: NDArray[np.void], file: ElementFile) -> NDArray[np.void]:
-    """A false timestamp costs only its own frame. Checksums, where there are any, say which that is."""
-    backward = np.flatnonzero(np.diff(blocks["time_us"]) <= 0)
-    if not len(backward):
-        return blocks
-    suspects = np.unique(blocks["cluster_at"][[backward, backward + 1]]).tolist()
-    blocks = blocks[~np.isin(blocks["cluster_at"], list(filter(file.fails_checksum, suspects)))]
-    return blocks[_longest_rising(blocks["time_us"])] if len(blocks) else blocks
-
-
-def _longest_rising(times_us: NDArray[np.int64]) -> list[int]:
-    """The most frames that are in time order."""
-    last_times: list[int] = []  # for each length, the lowest time at which a rising run can end
-    last_frames: list[int] = []
-    previous: list[int] = []
-    for frame, time_us in enumerate(times_us.tolist()):
-        length = bisect_left(last_times, time_us)
-        previous.append(last_frames[length - 1] if length else -1)
-        if last_times[length : length + 1] != [time_us]:
-            last_times[length : length + 1], last_frames[length : length + 1] = [time_us], [frame]
-    kept = [last_frames[-1]]
-    while previous[kept[-1]] >= 0:
-        kept.append(previous[kept[-1]])
-    return kept[::-1]

@@ -9,6 +9,7 @@ from sensors.calibration import Calibration, Distortion
 from sensors.errors import MALFORMED_JSON, SourceError
 
 FORMAT_VERSION = 1
+APP = "kinesic"
 
 MAX_FRAMES = 1_000_000
 MAX_SPAN_DAYS = 7

@@ -4,7 +4,7 @@ import struct
 
 from sensors.calibration import Calibration
 from sensors.mkv import ebml, layout
-from sensors.mkv.ebml import element, number, text
+from sensors.mkv.ebml import checked_element, element, number, text
 
 DEPTH_TRACK, IMU_TRACK = 1, 2
 """Each is the track's number and its UID."""
@@ -40,12 +40,12 @@ def info(duration_us: float | None) -> bytes:
     """Always INFO_BYTES long, with or without a duration."""
     fields = [
         number(ebml.TIMESTAMP_SCALE, layout.TICK_NS),
-        text(ebml.MUXING_APP, "kinesic"),
-        text(ebml.WRITING_APP, "kinesic"),
+        text(ebml.MUXING_APP, layout.APP),
+        text(ebml.WRITING_APP, layout.APP),
     ]
     if duration_us is not None:
         fields.append(element(ebml.DURATION, struct.pack(">d", duration_us)))
-    return ebml.padded(element(ebml.INFO, *fields), INFO_BYTES)
+    return ebml.padded(checked_element(ebml.INFO, *fields), INFO_BYTES)
 
 
 def tracks(lens: Calibration, fps: float, ffv1_settings: bytes | None, *, imu: bool) -> bytes:
@@ -66,7 +66,7 @@ def tracks(lens: Calibration, fps: float, ffv1_settings: bytes | None, *, imu: b
         number(ebml.DEFAULT_DURATION, int(1e9 / fps)),
         element(ebml.VIDEO, number(ebml.PIXEL_WIDTH, lens.width), number(ebml.PIXEL_HEIGHT, lens.height)),
     )
-    return element(
+    return checked_element(
         ebml.TRACKS, depth, _track(IMU_TRACK, SUBTITLE_TYPE, "IMU", layout.IMU_CODEC) if imu else b""
     )
 
@@ -83,7 +83,7 @@ def attachments(lens: Calibration) -> bytes:
         element(ebml.FILE_DATA, data),
         number(ebml.FILE_UID, LENS_UID),
     )
-    return element(ebml.ATTACHMENTS, attached)
+    return checked_element(ebml.ATTACHMENTS, attached)
 
 
 def tags(lens: Calibration, fps: float, camera_id: str | None, first_us: int, *, imu: bool) -> bytes:
@@ -107,7 +107,7 @@ def tags(lens: Calibration, fps: float, camera_id: str | None, first_us: int, *,
             _tag("K4A_IMU_TRACK", IMU_TRACK, _track_target(IMU_TRACK)),
             _tag("K4A_IMU_MODE", "ON", _track_target(IMU_TRACK)),
         ]
-    return element(ebml.TAGS, *found)
+    return checked_element(ebml.TAGS, *found)
 
 
 def sdk_start_us(first_us: int) -> int:

@@ -53,8 +53,10 @@ class Recording:
             raise SourceError(f"Cannot open {self.path}. {error}") from error
 
         times_us = index.blocks["time_us"]
-        self.times_s: NDArray[np.float64] = (times_us - times_us[0]) / 1e6
-        """Each frame's time, counted from the first."""
+        self._own = index.header.own
+        self._first_us = 0 if self._own else int(times_us[0])
+        self.times_s: NDArray[np.float64] = (times_us - self._first_us) / 1e6
+        """Each frame's time, counted from the first that was recorded, which damage may have taken."""
         self.times_s.flags.writeable = False
         self.complete = index.complete
         """False if the file was never closed, is cut off, or lost frames to damage."""
@@ -79,6 +81,13 @@ class Recording:
     def has_gravity(self) -> bool:
         return len(self._accelerations) > 0
 
+    @property
+    def warning(self) -> str | None:
+        """For the user, once the frames have been read: only then does damage to pixels show."""
+        if self.complete:
+            return None
+        return f"{self.name} is cut off, damaged or was never closed. Only its whole frames are used."
+
     def __len__(self) -> int:
         return len(self._blocks)
 
@@ -96,12 +105,22 @@ class Recording:
     def frames(
         self, wanted: Callable[[int], bool] = lambda timestamp_us: True
     ) -> Generator[Frame, None, None]:
-        """The frames in order. Those not `wanted` are not even read; a damaged one counts as dropped."""
-        any_whole = False
+        """The frames in order. Those not `wanted` are not even read; a damaged one counts as dropped.
+
+        Labels and events count from the first frame. So if that is lost, an empty one takes its place.
+        """
+        any_whole, first_lost = False, self.times_s[0] > 0
         for number, time_us in enumerate(self._blocks["time_us"]):
-            if wanted(self._start_us + int(time_us)) and (frame := self._read(number)) is not None:
-                any_whole = True
-                yield frame
+            if not wanted(self._start_us + int(time_us)):
+                continue
+            if (frame := self._read(number)) is None:
+                first_lost |= number == 0
+                continue
+            if first_lost and not any_whole:
+                nothing = np.zeros_like(frame.depth_mm)
+                yield Frame(nothing, self._start_us + self._first_us, self.calibration, frame.gravity)
+            any_whole = True
+            yield frame
         if not any_whole:
             raise SourceError(f"No frame of {self.path} can be decoded: it is damaged. Use another copy.")
 
@@ -121,7 +140,9 @@ class Recording:
             if self._file.closed:
                 raise SourceError(f"{self.path} has been closed. Open it again.")
             try:
-                depth_mm = self._decode(at, size, cluster_at) if self.compact else self._read_raw(at)
+                depth_mm = (
+                    self._decode(at, size, cluster_at) if self.compact else self._read_raw(at, cluster_at)
+                )
             except OSError as error:
                 raise self._unreadable(error) from error
         if depth_mm is None:
@@ -132,10 +153,15 @@ class Recording:
             gravity = self._accelerometer.gravity(self._accelerations[self._sample_of_frame[number], 1:])
         return Frame(depth_mm, self._start_us + time_us, self.calibration, gravity)
 
-    def _read_raw(self, at: int) -> NDArray[np.uint16]:
+    def _read_raw(self, at: int, cluster_at: int) -> NDArray[np.uint16] | None:
         self._file.seek(at)
         if self._file.readinto(self._stored_pixels.data) != self._stored_pixels.nbytes:
             raise SourceError(f"{self.path} became shorter while it was open. Open it again.")
+        # k4arecorder's checksums also cover colour and infrared, which can be fifty times as much to read.
+        if self._own and self._elements.fails_checksum(
+            cluster_at, self._stored_pixels.view("u1").ravel().data
+        ):
+            return None
         return self._stored_pixels.astype(np.uint16)
 
     def _decode(self, at: int, size: int, cluster_at: int) -> NDArray[np.uint16] | None:

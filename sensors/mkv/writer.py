@@ -6,7 +6,6 @@ a cluster of its own. Closing only adds what players like to have: Cues, the dur
 
 import os
 import shutil
-import zlib
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
@@ -161,7 +160,7 @@ class RecordingWriter:
             before += element(ebml.BLOCK_GROUP, block, number(ebml.BLOCK_DURATION, 1))
         block_head = _block_head(opening.DEPTH_TRACK, ebml.KEYFRAME_FLAG)
         before += ebml.head(ebml.SIMPLE_BLOCK, len(block_head) + len(pixels)) + block_head
-        before = element(ebml.CRC32, zlib.crc32(pixels, zlib.crc32(before)).to_bytes(4, "little")) + before
+        before = ebml.checksum(before, pixels) + before
         return ebml.head(ebml.CLUSTER, len(before) + len(pixels)) + before, pixels
 
     def _append(self, file: FileIO, *parts: bytes | memoryview) -> None:

@@ -1,17 +1,19 @@
 """A damaged stretch costs the frames that it touches, and no others."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from sensors.errors import SourceError
 from sensors.mkv import ebml
-from sensors.mkv.index import _longest_rising
 from sensors.mkv.reader import Recording
+from sensors.mkv.time_order import _longest_rising
 from tests.sensors.samples import contents, make_frames, write
 
 FRAMES = make_frames(12, gravity=(0, 1, 0))
+EMPTY = replace(FRAMES[0], depth_mm=np.zeros_like(FRAMES[0].depth_mm))
 HEADS_BYTES = 80
 
 
@@ -28,7 +30,8 @@ class Original:
 
     def untouched(self, start, end):
         extents = zip(FRAMES, self.starts, self.ends, strict=True)
-        return contents(frame for frame, first, last in extents if last <= start or first >= end)
+        kept = [frame for frame, first, last in extents if last <= start or first >= end]
+        return contents(kept if kept[0] is FRAMES[0] else [EMPTY, *kept])
 
 
 @pytest.fixture(params=[False, True], ids=["raw", "compact"])
@@ -79,11 +82,13 @@ def test_any_changed_byte_in_a_frames_heads_costs_that_frame_at_most(original, n
             damaged = bytearray(original.bytes)
             damaged[at] ^= flip
             with original.open(damaged) as recording:
-                assert set(contents(recording.frames())) >= set(others), (at - original.starts[number], flip)
+                found = contents(recording.frames())
+                assert found in (others, contents(FRAMES)), (at - original.starts[number], flip)
+                assert recording.duration_s < 0.42
                 assert (np.diff(recording.times_s) > 0).all()
 
 
-def test_a_damaged_header_opens_or_gives_a_message(original):
+def test_a_damaged_header_gives_the_true_lens_and_times_or_a_message(original):
     rng = np.random.default_rng(1)
     refused = 0
     for at in range(original.starts[0]):
@@ -91,19 +96,27 @@ def test_a_damaged_header_opens_or_gives_a_message(original):
         damaged[at] ^= rng.integers(1, 256)
         try:
             with original.open(damaged) as recording:
-                assert [frame.cloud().shape[1] for frame in recording.frames()] == [3, 3]
+                assert contents(recording.frames()) == contents(FRAMES[:2]), at
+                assert (recording.calibration, recording.fps) == (FRAMES[0].calibration, 30), at
         except SourceError:
             refused += 1
     assert 0 < refused < original.starts[0]
 
 
-def test_a_damaged_compact_frame_is_dropped_not_invented(tmp_path):
-    original = Original(tmp_path, compact=True)
+def test_a_frame_with_damaged_pixels_is_dropped_not_invented(original):
     at = original.starts[4] + 3000
     recording = original.open(original.bytes[:at] + b"oops" + original.bytes[at + 4 :])
     assert contents(recording.frames()) == original.untouched(at, at + 4)
+    assert "damaged" in recording.warning
     with pytest.raises(SourceError, match=r"Frame 4 .* damaged"):
         recording[4]
+
+
+def test_frames_keep_their_times_when_the_first_ones_are_lost(original):
+    recording = original.open(original.bytes[: original.starts[0]] + original.bytes[original.starts[3] :])
+    assert recording.times_s.tolist() == [frame.timestamp_us / 1e6 for frame in FRAMES[3:]]
+    assert contents(recording.frames()) == contents([EMPTY, *FRAMES[3:]])
+    assert recording.duration_s == pytest.approx(0.4, abs=1e-5)
 
 
 def test_endless_damage_is_refused(original):

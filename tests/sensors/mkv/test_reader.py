@@ -20,8 +20,9 @@ def hashes(recording):
 
 
 def edited(path, old, new):
+    """As another program would have written it. In Kinesic's own files, an edit would be damage."""
     assert old in path.read_bytes()
-    path.write_bytes(path.read_bytes().replace(old, new))
+    path.write_bytes(path.read_bytes().replace(old, new).replace(b"\x87kinesic", b"\x87another"))
     return path
 
 
@@ -183,6 +184,13 @@ def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value):
     path = write(tmp_path / "a.mkv", make_frames(5))
     monkeypatch.setattr(layout, limit, value)
     with pytest.raises(SourceError, match="limit"):
+        Recording(path)
+
+
+def test_too_large_a_frame_is_refused_before_any_is_looked_for(tmp_path):
+    path = write(tmp_path / "a.mkv", make_frames(1, lens=azure_lens()))
+    edited(path, number(ebml.PIXEL_WIDTH, 320), number(ebml.PIXEL_WIDTH, 4097))
+    with pytest.raises(SourceError, match=r"4097x288, past .* limit of 4096"):
         Recording(path)
 
 
