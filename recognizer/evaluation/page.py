@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from html import escape
+from pathlib import Path
 from string import Template
 
 import resources
+from models.whole_file import write_whole
 from recognizer.evaluation.summary import Summary, delay, precision, recall
 
 MISTAKES_SHOWN = 1000
+
+
+def write_report(path: Path, summary: Summary, model_name: str) -> None:
+    write_whole(
+        path, report_page(summary, model_name).encode(errors="replace")
+    )  # file names need not be text
 
 
 def report_page(summary: Summary, model_name: str) -> str:

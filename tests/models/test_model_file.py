@@ -1,9 +1,11 @@
-import numpy as np
+import json
+
 import pytest
 import safetensors.torch
 import torch
 
-from models import model_file
+from models import limits, model_file
+from models.architectures import ARCHITECTURES
 from models.errors import ModelError
 from models.gesture_cnn import GestureDesign
 from models.model_file import SHIPPED, Model, load_model, save_model, shipped_models
@@ -30,22 +32,55 @@ def test_a_model_comes_back_whole(saved):
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_damage_anywhere_is_refused_or_harmless(saved):
-    model, path = saved
-    whole, rng, refused = path.read_bytes(), np.random.default_rng(0), 0
-    for trial in range(300):
-        damaged, at = bytearray(whole), rng.integers(len(whole))
-        damaged[at] ^= 1 << rng.integers(8)
-        copy = path.with_name(f"{trial}.kinesic")
-        copy.write_bytes(damaged[:at] if trial % 5 == 0 else damaged)
-        try:
-            loaded = load_model(copy)
-        except ModelError:
-            refused += 1
-        else:
-            assert described(loaded) == described(model)
-            torch.testing.assert_close(loaded.network.state_dict(), model.network.state_dict())
-    assert refused > 290
+def redescribe(path, **changes):
+    """Not damage, which the checksum would show, but a whole file that asks for something else."""
+    with safetensors.safe_open(path, "pt") as file:
+        metadata = file.metadata()
+    weights = safetensors.torch.load(path.read_bytes())
+    description = json.dumps(json.loads(metadata["description"]) | changes)
+    metadata |= {"description": description, "crc32": model_file._checksum(description, weights)}
+    safetensors.torch.save_file(weights, path, metadata)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"labels": list(map(str, range(1001)))}, "limits: a model may have 1000 gestures"),
+        ({"step_hz": 1e6}, "limits: step_hz may be 1 to 60"),
+        ({"design": vars(TINY) | {"time_layers": 10**9}}, "limits: time_layers may be 1 to 10"),
+        ({"design": vars(TINY) | {"novel": 1}}, "another version"),
+        ({"architecture": "novel"}, "needs the network 'novel'"),
+        *((bad, "does not fit") for bad in ({"threshold": 1}, {"labels": ["a", "a"]}, {"extra_steps": [1]})),
+    ],
+)
+def test_a_description_that_cannot_be_used_is_refused(saved, changes, message):
+    redescribe(saved[1], **changes)
+    with pytest.raises(ModelError, match=message):
+        load_model(saved[1])
+
+
+def test_a_design_far_larger_than_its_weights_is_not_built(saved):
+    redescribe(saved[1], design=vars(TINY) | {"time_width": 5000})  # 300 MB
+    with pytest.raises(ModelError) as refusal:
+        load_model(saved[1])
+    assert "larger than its weights" in str(refusal.value.__cause__)
+
+
+def test_a_weights_type_is_not_converted_though_the_checksum_cannot_see_it(saved):
+    saved[1].write_bytes(saved[1].read_bytes().replace(b'"F32"', b'"I32"', 1))
+    with pytest.raises(ModelError, match="damaged"):
+        load_model(saved[1])
+
+
+@pytest.mark.parametrize("kind", [kind for name, kind in ARCHITECTURES.items() if name != "taught"])
+def test_each_architecture_is_within_the_limits(kind):
+    assert not list(limits.excesses(120, 15, json.loads(json.dumps(vars(kind())))))
+
+
+def test_too_large_a_file_is_refused_unread(saved, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
+    with pytest.raises(ModelError, match="too large"):
+        load_model(saved[1])
 
 
 @pytest.mark.parametrize("content", [b"", b"hello\n", safetensors.torch.save({"weight": torch.zeros(1)})])
