@@ -20,11 +20,12 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
         stored = json.loads(path.read_bytes(), object_pairs_hook=_each_once)
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
-    if not (isinstance(stored, dict) and type(version := stored.pop("version", None)) is int):
-        raise ValueError("it has no version")
+    version = stored.pop("version", None) if isinstance(stored, dict) else None
+    if not isinstance(version, int | float):
+        raise ValueError(f'it has no version, such as "version": {newest}')
     if version > newest:
         raise DataError(f"{path} was written by a newer Kinesic. Upgrade Kinesic to use it.")
-    return stored
+    return dict(stored)
 
 
 def write_versioned(path: Path, version: int, fields: Mapping[str, Any]) -> None:

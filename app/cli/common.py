@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -66,12 +67,17 @@ def parse_people(people: str | None) -> set[str] | None:
 
 def check_output(path: Path, force: bool) -> None:
     """Refuse, before any work is done, an output file that cannot or must not be written."""
-    if path.is_dir():
-        raise DataError(f"{path} is a folder. Give the name of a file.")
+    if path.exists() and not path.is_file():
+        raise DataError(f"{path} is {'a folder' if path.is_dir() else 'no file'}. Give the name of a file.")
     if path.exists() and not force:
         raise DataError(f"{path} already exists. Choose another name, or add --force to replace it.")
     if not path.parent.is_dir():
         raise DataError(f"The folder {path.parent} does not exist. Create it, or choose another.")
+    for place in (path.parent, path):
+        if place.exists() and not os.access(place, os.W_OK):
+            raise DataError(
+                f"You may not write to {place.absolute()}. Choose another, or change its permissions."
+            )
 
 
 def limit_seconds(frames: Iterable["Frame"], seconds: float | None) -> Iterator["Frame"]:

@@ -27,5 +27,7 @@ def convert(
     with Recording(file) as recording, progress("Converting") as report:
         compact = not recording.compact if compact is None else compact
         convert_session(recording, out, compact=compact, on_progress=report)
+    if recording.warning:
+        tell(recording.warning)
     sizes = " to ".join(size(path.stat().st_size) for path in (file, out))
     tell(f"Wrote {out}, {'compact' if compact else 'uncompressed'}: from {sizes}.")

@@ -1,6 +1,7 @@
 """`kinesic import`: a data set, or a folder of depth images, as sessions."""
 
 import math
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -35,8 +36,9 @@ def import_(
 ) -> None:
     """Make sessions from a data set, point clouds or depth images."""
     from recognizer.sessions.importers import clouds, msr_action3d, ntu, png, utd_mhad
-    from recognizer.sessions.importers.clips import import_clips
+    from recognizer.sessions.importers.clips import Clip, LateClip, import_clips
 
+    clips: Sequence[Clip | LateClip]
     if y_up and kind is not Kind.CLOUDS:
         raise DataError("Only clouds have axes to choose. Leave out --y-up.")
     if kind is Kind.CLOUDS:
@@ -55,9 +57,8 @@ def import_(
     elif intrinsics is not None or fps is not None:
         raise DataError(f"The camera of {kind} is known. Leave out --intrinsics and --fps.")
     else:
-        clips = {Kind.UTD_MHAD: utd_mhad, Kind.MSR_ACTION3D: msr_action3d, Kind.NTU: ntu}[kind].find_clips(
-            src
-        )
+        data_set = {Kind.UTD_MHAD: utd_mhad, Kind.MSR_ACTION3D: msr_action3d, Kind.NTU: ntu}[kind]
+        clips = data_set.find_clips(src)
 
     with progress("Importing") as report:
         written, kept, problems = import_clips(clips, dest, overwrite=force, on_progress=report)

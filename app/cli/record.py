@@ -65,19 +65,20 @@ def record(
         )
     if planned and gestures is None:
         raise DataError("Those options are for a guided session. Name its gestures, as in --gestures a,b.")
+    from recognizer.sessions.labels import labels_path
+
     if not resume:
         check_output(out, force)
+        check_output(labels_path(out), force)
     if gestures is None and not resume:
         _record_plainly(source, mode, out, seconds, compact=compact, force=force)
         return
 
     from recognizer.sessions.guided import plan as plans
-    from recognizer.sessions.labels import labels_path
 
     if gestures is None:
         course = plans.load_course(plans.plan_path(out)).continued()
     else:
-        check_output(labels_path(out), force)
         repeats = plans.DEFAULT_REPEATS if repeats is None else repeats
         natural = plans.DEFAULT_NATURAL_S if natural is None else natural
         course = plans.new_course(
@@ -89,6 +90,7 @@ def record(
 def _record_plainly(
     source: str, mode: str | None, out: Path, seconds: float | None, *, compact: bool, force: bool
 ) -> None:
+    from recognizer.sessions.label_store import backup_path
     from recognizer.sessions.labels import labels_path
     from sensors.catalog import open_source
     from sensors.mkv.reader import Recording
@@ -100,7 +102,13 @@ def _record_plainly(
         if out.exists() and out.samefile(opened.path):
             raise SourceError(f"{out} is the recording being read. Choose another name.")
         length_s = seconds or opened.duration_s
-    recorder = Recorder(out, opened, compact=compact, overwrite=force)
+
+    def set_old_labels_aside() -> None:
+        """As soon as their recording is gone: beside the new one they would pass for its own."""
+        if recorder.written == 1 and (labels := labels_path(out)).exists():
+            tell(f"The labels of the replaced recording are kept as {labels.rename(backup_path(labels))}.")
+
+    recorder = Recorder(out, opened, compact=compact, overwrite=force, on_written=set_old_labels_aside)
     with progress("Recording") as report:
 
         def show_progress(frame: "Frame") -> None:
@@ -119,8 +127,8 @@ def _record_plainly(
     tell(f"Recorded {recorder.written} frames ({recorder.duration_s:.1f} s) to {out}.")
     if recorder.dropped:
         tell(f"{recorder.dropped} frames were dropped because writing fell behind. Record to a faster disk.")
-    if labels_path(out).exists():
-        tell(f"{labels_path(out)} was there already. Delete it unless it fits the new recording.")
+    if isinstance(opened, Recording) and opened.warning:
+        tell(opened.warning)
 
 
 def _record_guided(

@@ -1,6 +1,7 @@
 """Named parts of the room that limit where recognition happens, remembered for each camera."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
@@ -83,7 +84,9 @@ def _zone(number: int, stored: Any) -> Zone:
             raise ValueError(f"{name} of zone {number} must be a number, without quotes")
         if not abs(stored[name]) <= FURTHEST_M:
             raise ValueError(f"{name} of zone {number} must be a number of metres, within {FURTHEST_M}")
-    zone = Zone(**stored)
+    zone = Zone(" ".join(stored["name"].split()), *(stored[name] for name in names[1:]))
+    if not zone.name or any(unicodedata.category(character) in ("Cc", "Cs") for character in zone.name):
+        raise ValueError(f"the name of zone {number} is empty, or holds a control character")
     if zone.x_min > zone.x_max or zone.z_min > zone.z_max:
         raise ValueError(f"zone {number} has a minimum above its maximum")
     return zone

@@ -3,9 +3,16 @@
 import itertools
 from pathlib import Path
 
+from models.whole_file import write_whole
 from recognizer.errors import DataError
 from recognizer.sessions.editing import Labels
 from recognizer.sessions.labels import labels_file, labels_path, read_labels, write_labels
+
+
+def backup_path(labels: Path) -> Path:
+    """One that is still free."""
+    backups = (labels.with_name(f"{labels.name}.{number}.bak") for number in itertools.count(1))
+    return next(path for path in backups if not path.exists())
 
 
 class LabelStore:
@@ -38,9 +45,7 @@ class LabelStore:
         backup = None
         try:
             if (self._foreign or self.changed_elsewhere) and self.path.exists():
-                backups = (self.path.with_name(f"{self.path.name}.{n}.bak") for n in itertools.count(1))
-                backup = next(path for path in backups if not path.exists())
-                backup.write_bytes(self.path.read_bytes())
+                write_whole(backup := backup_path(self.path), self.path.read_bytes())
                 self._stamp, self._foreign = self._stamp_now(), False
             if labels is None:
                 self.path.unlink(missing_ok=True)

@@ -1,8 +1,7 @@
-"""The labels file of a session, read however a spreadsheet saved it."""
+"""The labels file of a session. docs/sessions.md describes it."""
 
 import csv
 import io
-import itertools
 import math
 import re
 import unicodedata
@@ -10,14 +9,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from models.whole_file import write_whole
 from recognizer.errors import DataError
+from recognizer.sessions.spreadsheet import Row, canonical_name, read_rows
 
+FORMAT_VERSION = 1
 IGNORE = "ignore"
 COLUMNS = ("start", "end", "label", "person")
 PLACE_COLUMNS = ("x", "z")
-MAX_FILE_BYTES = 4_000_000  # about 100,000 rows
+VERSION_COLUMN = "kinesic_format"
+"""Without it, a file is of version 1."""
 MAX_NAME_CHARACTERS = 60
-HEADER_SEARCH_ROWS = 20
 OVERLAP_SLACK_S = 0.002
 END_SLACK_S = 0.25
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
@@ -47,11 +49,6 @@ def labels_path(recording: Path) -> Path:
     return recording.with_suffix(".labels.csv")
 
 
-def canonical_name(text: str) -> str:
-    """A label or a column's name, without the differences that typing and spreadsheets bring in."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
-
-
 def typed_name(text: str) -> str:
     """A label or a person as a user typed it, in the form that a labels file gives back."""
     name = canonical_name(text)
@@ -72,15 +69,12 @@ def canonical_person(text: str) -> str:
 def read_labels(path: Path, duration_s: float = math.inf) -> list[Span]:
     """The spans in order of time. Only `ignore` may outlast the recording's `duration_s`: it is cut."""
     rows = _read_rows(path)
-    numbers = [row.get(column, "") for row in rows.values() for column in ("start", "end", *PLACE_COLUMNS)]
-    sure_marks = {
-        mark for cell in numbers for mark in ".," if mark in cell and not _MAYBE_THOUSANDS.match(cell)
-    }
+    marks = _decimal_marks(rows.values(), duration_s)
     spans = {}
     for number, row in rows.items():
         try:
-            spans[number] = _span(row, sure_marks, duration_s)
-        except ValueError as error:
+            spans[number] = _span(row, marks, duration_s)
+        except DataError as error:
             raise DataError(f"{path}, row {number}: {error}") from error
     _refuse_overlaps(path, spans)
     within = (
@@ -92,12 +86,7 @@ def read_labels(path: Path, duration_s: float = math.inf) -> list[Span]:
 
 def write_labels(path: Path, spans: Iterable[Span]) -> None:
     """Replace the file in one step, so that a crash leaves either the old labels or the new."""
-    draft = path.with_name(path.name + ".part")
-    try:
-        draft.write_bytes(labels_file(spans))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, labels_file(spans))
 
 
 def labels_file(spans: Iterable[Span]) -> bytes:
@@ -117,83 +106,56 @@ def labels_file(spans: Iterable[Span]) -> bytes:
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
-def _read_rows(path: Path) -> dict[int, dict[str, str]]:
-    """The rows that hold anything, by the number a spreadsheet shows, each as cells by column name."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise DataError(
-                f"{path} is over {MAX_FILE_BYTES // 10**6} MB, too large for labels. Split the session."
-            )
-        text = path.read_text(encoding="utf-8-sig")
-        delimiter, header_number, header = _find_header(path, text)
-        table = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise DataError(f'{path} is not CSV text in UTF-8. Save it again as "CSV UTF-8".') from error
-    except OSError as error:
-        raise DataError(
-            f"{path} cannot be read: {error.strerror}. Check the path and its permissions."
-        ) from error
-    rows = {}
-    for number, cells in enumerate(table[header_number:], header_number + 1):
-        if any(cell.strip() for cell in cells[len(header) :]):
-            raise DataError(
-                f"{path}, row {number}: there are more cells than columns. "
-                "Put quotes around any value that holds a comma, or name the extra column."
-            )
-        row = dict(zip(header, cells, strict=False))
-        if any("\n" in row.get(column, "").strip() for column in COLUMNS):
-            raise DataError(
-                f"{path}, row {number}: a quote is never closed, or a name has two lines. Retype it."
-            )
-        if any(cell.strip() for cell in cells):
-            rows[number] = {column: canonical_name(cell) for column, cell in row.items()}
+def _read_rows(path: Path) -> dict[int, Row]:
+    header, rows = read_rows(path, (*COLUMNS, *PLACE_COLUMNS, VERSION_COLUMN))
+    versions = {canonical_person(row.get(VERSION_COLUMN, "")) for row in rows.values()}
+    if versions - {"", str(FORMAT_VERSION)}:
+        raise DataError(f"{path} was written by a newer Kinesic. Upgrade Kinesic to use it.")
+    if missing := [column for column in COLUMNS if column not in header]:
+        fault = f"no column named {missing[0]}" if header else "no header row"
+        raise DataError(f"{path} has {fault}. Its first row must name the columns {','.join(COLUMNS)}.")
     return rows
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
-    """The delimiter, row number and names of the first row that names all the columns."""
-    for delimiter in ",;\t":
-        table = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for number, cells in enumerate(itertools.islice(table, HEADER_SEARCH_ROWS), 1):
-            names = [canonical_name(cell) for cell in cells]
-            if set(COLUMNS) <= set(names):
-                if twice := [name for name in COLUMNS + PLACE_COLUMNS if names.count(name) > 1]:
-                    raise DataError(f"{path}, row {number}: two columns are named {twice[0]}. Remove one.")
-                return delimiter, number, names
-    raise DataError(f"{path} has no header row. Its first row must name the columns {','.join(COLUMNS)}.")
+def _decimal_marks(rows: Iterable[Row], duration_s: float) -> set[str]:
+    """The marks that set off decimals in this file, and not thousands as they might in 1,200 or 1.200."""
+    cells = [row.get(column, "") for row in rows for column in ("start", "end", *PLACE_COLUMNS)]
+    doubtful = set(filter(_MAYBE_THOUSANDS.fullmatch, cells))
+    if sure := {mark for cell in cells if cell not in doubtful for mark in ".," if mark in cell}:
+        return sure
+    could_be_thousands = all(int(cell[:-4] + cell[-3:]) <= duration_s + END_SLACK_S for cell in doubtful)
+    return set() if could_be_thousands and math.isfinite(duration_s) else set(".,")
 
 
-def _span(row: dict[str, str], sure_marks: set[str], duration_s: float) -> Span:
-    start_s, end_s = (_number(row, column, "seconds", sure_marks) for column in ("start", "end"))
-    label, person = (row.get(column, "").removeprefix("'") for column in ("label", "person"))
+def _span(row: Row, marks: set[str], duration_s: float) -> Span:
+    start_s, end_s = (_number(row, column, "seconds", marks) for column in ("start", "end"))
+    label, person = (typed_name(row.get(column, "").removeprefix("'")) for column in ("label", "person"))
     if not 0 <= start_s < end_s:
-        raise ValueError(
+        raise DataError(
             f"it runs from {start_s:g} to {end_s:g} s. Start at 0 or later, and end after the start."
         )
     # A recording that was killed leaves an `ignore` row over whatever was to come.
     if end_s > duration_s + END_SLACK_S and label != IGNORE:
-        raise ValueError(
+        raise DataError(
             f"it ends at {end_s:g} s, but the recording lasts {duration_s:.2f} s. Shorten or delete it."
         )
     if not label:
-        raise ValueError("the label is empty. Name the gesture, or delete the row.")
-    if any(unicodedata.category(character) == "Cc" for character in label + person):
-        raise ValueError("a name holds a control character. Retype it.")
+        raise DataError("the label is empty. Name the gesture, or delete the row.")
     if not any(row.get(column) for column in PLACE_COLUMNS):
         return Span(start_s, end_s, label, canonical_person(person))
-    x, z = (_number(row, column, "metres", sure_marks) for column in PLACE_COLUMNS)
+    x, z = (_number(row, column, "metres", marks) for column in PLACE_COLUMNS)
     return Span(start_s, end_s, label, canonical_person(person), x, z)
 
 
-def _number(row: dict[str, str], column: str, unit: str, sure_marks: set[str]) -> float:
-    """`sure_marks` are the marks that other cells of the file use for decimals beyond doubt."""
+def _number(row: Row, column: str, unit: str, marks: set[str]) -> float:
     cell = row.get(column, "").replace("\N{MINUS SIGN}", "-")
     if len(cell) > 40 or not _NUMBER.fullmatch(cell) or math.isinf(value := float(cell.replace(",", "."))):
-        raise ValueError(f"{column} is {cell[:40]!r}. Write a plain number of {unit}, such as 12.5.")
-    if _MAYBE_THOUSANDS.fullmatch(cell) and sure_marks and cell[-4] not in sure_marks:
-        raise ValueError(
-            f"{column} is {cell!r}, but other rows use another decimal mark. "
-            "Use one mark throughout, and no thousands separator."
+        raise DataError(f"{column} is {cell[:40]!r}. Write a plain number of {unit}, such as 12.5.")
+    if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] not in marks:
+        doubt = "but other rows use another decimal mark" if marks else "which may or may not be thousands"
+        raise DataError(
+            f"{column} is {cell!r}, {doubt}. Write {cell[:-4]}{cell[-3:]}, or {value:.4f} with the same "
+            "decimal mark throughout."
         )
     return value
 

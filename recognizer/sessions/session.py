@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from models.limits import MAX_LABELS
 from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE, Span, canonical_person, labels_path, read_labels
 from sensors.frame import Frame
@@ -72,6 +73,10 @@ def find_sessions(paths: Iterable[Path], people: set[str] | None = None) -> list
     sessions = [Session(path, read_labels(labels_path(path))) for path in recordings.values()]
     if people is not None:
         sessions = _only(sessions, {canonical_person(person) for person in people})
+    if len(labels := {span.label for session in sessions for span in session.spans} - {IGNORE}) > MAX_LABELS:
+        raise DataError(
+            f"The sessions name {len(labels)} gestures, and a model can have {MAX_LABELS}. Use fewer."
+        )
     for session in sessions:  # now, rather than an hour into training
         with Recording(session.path) as recording:
             read_labels(labels_path(session.path), recording.duration_s)
@@ -80,8 +85,9 @@ def find_sessions(paths: Iterable[Path], people: set[str] | None = None) -> list
 
 def _labelled_recordings(path: Path) -> list[Path]:
     if path.is_dir():
-        recordings = (found for found in path.rglob("*") if found.suffix.lower() == ".mkv")
-        return sorted(found for found in recordings if labels_path(found).is_file())
+        # On a USB stick, macOS keeps notes on each file in one named ._NAME.
+        files = (found for found in path.rglob("*") if not found.name.startswith("._"))
+        return sorted(one for one in files if one.suffix.lower() == ".mkv" and labels_path(one).is_file())
     if path.name.endswith(LABELS_ENDING):
         path = path.with_name(path.name.removesuffix(LABELS_ENDING) + ".mkv")
     if not path.exists():

@@ -1,6 +1,6 @@
 """What every importer produces, and the writing of it."""
 
-import itertools
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from models.whole_file import draft_of, replacing
 from recognizer.errors import DataError
 from recognizer.parallel import map_on_all_cores
 from recognizer.sessions.labels import Span, labels_path, write_labels
@@ -32,6 +33,13 @@ class Clip:
     person: str = ""
 
 
+class LateClip(NamedTuple):
+    """A clip whose camera shows only in its frames, which are not to be read until its turn."""
+
+    name: str
+    make: Callable[[], Clip]
+
+
 class Imported(NamedTuple):
     written: int
     kept: int
@@ -41,7 +49,7 @@ class Imported(NamedTuple):
 
 
 def import_clips(
-    clips: Sequence[Clip],
+    clips: Sequence[Clip | LateClip],
     dest: Path,
     *,
     overwrite: bool = False,
@@ -51,29 +59,38 @@ def import_clips(
     if dest.exists() and not dest.is_dir():
         raise DataError(f"{dest} is a file. Give a folder for the sessions.")
     dest.mkdir(parents=True, exist_ok=True)
-    wanted = [clip for clip in clips if overwrite or not (dest / f"{clip.name}.mkv").exists()]
+    if not os.access(dest, os.W_OK):
+        raise DataError(f"You may not write into {dest}. Choose another folder, or change its permissions.")
+    wanted = [clip for clip in clips if overwrite or not _path(dest, clip).exists()]
     problems = []
-    for done, problem in enumerate(map_on_all_cores(partial(_write, dest, overwrite), wanted), 1):
-        if problem:
-            problems.append(problem)
-        on_progress(done, len(wanted))
+    try:
+        for done, problem in enumerate(map_on_all_cores(partial(_write, dest, overwrite), wanted), 1):
+            if problem:
+                problems.append(problem)
+            on_progress(done, len(wanted))
+    except BaseException:
+        for clip in wanted:  # Ctrl+C ends the workers at once, before they can tidy up
+            draft_of(_path(dest, clip)).unlink(missing_ok=True)
+        raise
     return Imported(len(wanted) - len(problems), len(clips) - len(wanted), problems)
 
 
-def _write(dest: Path, overwrite: bool, clip: Clip) -> str | None:
-    """The recording takes its name last of all, so one that has it is whole."""
-    path = dest / f"{clip.name}.mkv"
-    draft = dest / f"{clip.name}.mkv.part"
-    counter = itertools.count()
+def _path(dest: Path, clip: Clip | LateClip) -> Path:
+    return dest / f"{clip.name}.mkv"
+
+
+def _write(dest: Path, overwrite: bool, job: Clip | LateClip) -> str | None:
+    """The recording takes its name last of all, so one that has it is whole and has its labels."""
+    path = _path(dest, job)
     try:
-        with RecordingWriter(draft, clip.calibration, clip.fps, compact=True, overwrite=True) as writer:
-            for depth_mm in clip.read():
-                writer.write(Frame(depth_mm, round(next(counter) * 1e6 / clip.fps), clip.calibration))
-        if clip.label and (overwrite or not labels_path(path).exists()):
-            write_labels(labels_path(path), [Span(0.0, next(counter) / clip.fps, clip.label, clip.person)])
-        draft.replace(path)
+        clip = job.make() if isinstance(job, LateClip) else job
+        with replacing(path) as draft:
+            with RecordingWriter(draft, clip.calibration, clip.fps, compact=True, overwrite=True) as writer:
+                for number, depth_mm in enumerate(clip.read()):
+                    writer.write(Frame(depth_mm, round(number * 1e6 / clip.fps), clip.calibration))
+            if clip.label and (overwrite or not labels_path(path).exists()):
+                span = Span(0.0, writer.frame_count / clip.fps, clip.label, clip.person)
+                write_labels(labels_path(path), [span])
     except DataError as error:
         return str(error)
-    finally:
-        draft.unlink(missing_ok=True)
     return None

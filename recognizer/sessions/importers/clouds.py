@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.errors import DataError
-from recognizer.sessions.importers.clips import Clip
+from recognizer.sessions.importers.clips import Clip, LateClip
 from recognizer.sessions.importers.png import counting_order
-from recognizer.sessions.labels import canonical_name, canonical_person
+from recognizer.sessions.labels import canonical_person, typed_name
 from sensors.calibration import Calibration, Floats
 
 MAX_POINTS = 5_000_000
@@ -28,7 +28,7 @@ LEAST_SLOPE, MOST_SLOPE, MARGIN_SLOPE = 0.6, 2.0, 0.15
 MAX_SIDE_PX = 1024
 
 
-def find_clips(src: Path, fps: float, y_up: bool = False) -> list[Clip]:
+def find_clips(src: Path, fps: float, y_up: bool = False) -> list[LateClip]:
     """From SRC/LABEL/TAKE/ or SRC/PERSON/LABEL/TAKE/. The origin of each cloud is its camera."""
     if not src.is_dir():
         raise DataError(f"{src} is not a folder. Give the folder that holds a folder for each label.")
@@ -38,7 +38,7 @@ def find_clips(src: Path, fps: float, y_up: bool = False) -> list[Clip]:
             takes[path.parent].append(path)
     if not takes:
         raise DataError(f"{src} holds no PLY or PCD files. Lay them out as {src / 'LABEL/TAKE/1.ply'}.")
-    clips: dict[str, Clip] = {}
+    clips: dict[str, LateClip] = {}
     for folder, paths in sorted(takes.items()):
         parts = folder.relative_to(src).parts
         if len(parts) not in (2, 3):
@@ -49,11 +49,17 @@ def find_clips(src: Path, fps: float, y_up: bool = False) -> list[Clip]:
         if name.casefold() in clips:
             raise DataError(f"Two folders in {src} would both become {name}.mkv. Rename {folder}.")
         paths.sort(key=counting_order)
-        lens = _lens_for(paths, y_up)
-        person = canonical_person(parts[0]) if len(parts) == 3 else ""
-        read = partial(_draw_all, paths, lens, y_up)
-        clips[name.casefold()] = Clip(name, read, lens, fps, canonical_name(parts[-2]), person)
+        try:
+            label, person = typed_name(parts[-2]), canonical_person(typed_name("".join(parts[:-2])))
+        except DataError as error:
+            raise DataError(f"{folder}: {error}") from error
+        clips[name.casefold()] = LateClip(name, partial(_clip, name, paths, fps, y_up, label, person))
     return list(clips.values())
+
+
+def _clip(name: str, paths: Sequence[Path], fps: float, y_up: bool, label: str, person: str) -> Clip:
+    lens = _lens_for(paths, y_up)
+    return Clip(name, partial(_draw_all, paths, lens, y_up), lens, fps, label, person)
 
 
 def read_cloud(path: Path, y_up: bool) -> Floats:

@@ -12,13 +12,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from recognizer.errors import DataError
-from recognizer.sessions.importers.clips import Clip
-from sensors.calibration import Calibration
-
-MAX_SIDE_PX = 4096
+from recognizer.sessions.importers.clips import Clip, LateClip
+from sensors.calibration import MAX_SIDE_PX, Calibration
 
 
-def find_clips(src: Path, intrinsics: tuple[float, float, float, float], fps: float) -> list[Clip]:
+def find_clips(src: Path, intrinsics: tuple[float, float, float, float], fps: float) -> list[LateClip]:
     """One unlabelled clip for each folder of images in or below `src`. `intrinsics` is fx, fy, cx, cy."""
     if not src.is_dir():
         raise DataError(f"{src} is not a folder. Give the folder that holds the PNG images.")
@@ -28,16 +26,20 @@ def find_clips(src: Path, intrinsics: tuple[float, float, float, float], fps: fl
             folders[path.parent].append(path)
     if not folders:
         raise DataError(f"{src} holds no PNG images. Give the folder that holds them.")
-    clips: dict[str, Clip] = {}
+    clips: dict[str, LateClip] = {}
     for folder, images in sorted(folders.items()):
         images.sort(key=counting_order)
-        height, width = read_image(images[0]).shape
         name = "_".join(folder.relative_to(src).parts) or src.resolve().name
-        if name in clips:
+        if name.casefold() in clips:
             raise DataError(f"Two folders in {src} would both become {name}.mkv. Rename {folder}.")
-        calibration = Calibration(width, height, *intrinsics)
-        clips[name] = Clip(name, partial(_read_images, images, (height, width)), calibration, fps)
+        clips[name.casefold()] = LateClip(name, partial(_clip, name, images, intrinsics, fps))
     return list(clips.values())
+
+
+def _clip(name: str, images: list[Path], intrinsics: tuple[float, float, float, float], fps: float) -> Clip:
+    height, width = read_image(images[0]).shape
+    lens = Calibration(width, height, *intrinsics)
+    return Clip(name, partial(_read_images, images, (height, width)), lens, fps)
 
 
 def read_image(path: Path) -> NDArray[np.uint16]:

@@ -67,10 +67,16 @@ def test_a_refusal_is_one_line_and_costs_no_recording(original, monkeypatch, arg
     assert len(Recording(original)) == 45
 
 
-def test_force_replaces(original, tmp_path):
-    out = write(tmp_path / "out.mkv", FRAMES[:2])
+def test_a_new_recording_never_takes_on_the_labels_of_an_old_one(original, tmp_path):
+    out = tmp_path / "out.mkv"
+    (tmp_path / "out.labels.csv").write_text("theirs")
+    assert "out.labels.csv already exists" in kinesic("record", original, out).stderr
+    write(out, FRAMES[:2])
     assert kinesic("record", original, out, "--force").returncode == 0
     assert len(Recording(out)) == 45
+    assert {path.name: path.read_text() for path in tmp_path.glob("out.l*")} == {
+        "out.labels.csv.1.bak": "theirs"
+    }
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")

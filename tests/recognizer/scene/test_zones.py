@@ -51,6 +51,7 @@ def stored(**changes):
             for c in ({"x_min": 2}, {"z_max": math.nan}, {"x_min": "0"}, {"name": 1}, {"x_max": True})
         ),
         (stored(z_max=3000), "z_max of zone 1 must be a number of metres"),
+        *((stored(name=name), "empty, or holds a control character") for name in (" ", "\x1b[32ma")),
         (stored(xmin=0), "zone 1 must have .*x_min"),
         (json.dumps({"version": 1, "zones": json.loads(stored())["zones"] * 33}), "at most 32"),
     ],

@@ -79,6 +79,14 @@ def test_a_file_that_is_cut_off_is_named(tmp_path, suffix, text, kept):
         clouds.read_cloud(path, False)
 
 
+def test_a_damaged_take_costs_no_other(tmp_path):
+    for take in "ab":
+        write(tmp_path / "in" / "wave" / take / "1.ply", lopsided())
+    (tmp_path / "in" / "wave" / "a" / "1.ply").write_bytes(b"ply")
+    written, _, (problem,) = import_clips(clouds.find_clips(tmp_path / "in", 10), tmp_path / "out")
+    assert (written, "1.ply is cut off" in problem) == (1, True)
+
+
 def test_a_header_that_claims_too_much_is_refused(tmp_path):
     (tmp_path / "1.ply").write_text(
         "ply\nformat binary_little_endian 1.0\nelement vertex 9000000000\nend_header\n"

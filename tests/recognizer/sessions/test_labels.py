@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from recognizer.errors import DataError
-from recognizer.sessions.labels import MAX_FILE_BYTES, Span, read_labels, write_labels
+from recognizer.sessions.labels import Span, read_labels, write_labels
+from recognizer.sessions.spreadsheet import MAX_FILE_BYTES, MAX_ROWS
 
 SPANS = [Span(1.5, 3.25, "swipe_left", "2"), Span(4.0, 6.125, "ごめん", "anna")]
 HEADER = "start,end,label,person\n"
@@ -22,6 +23,8 @@ def read(tmp_path, text, **options):
         'Person,LABEL,End,Start\r2.0,Swipe_Left,"3,25","1,5"\rAnna,ごめん,"6,125",4',
         "sep=;\nMonday;;;\n\nstart;end;label;person;note\n;;;;\n4;6.125;ごめん;anna;late\n\n1.5;3.25;swipe_left;02\n",
         "start\tend\tlabel\tperson\n1.5\t3.25\t swipe_left\u00a0\t\uff12\n4\t6.125\tこ\u3099めん\tanna\n",
+        "start,end,label,person,kinesic_format\n1.5,3.25,swipe_left\u200b,2,1\n4,6.125,\u200eごめん,anna,1.0",
+        'start,end,label,person,note\n1.5,3.25,swipe_left,2,"two\nlines"\n4,6.125,ごめん,anna',
         'start, end, label, person,,\n1.5E+00, 3.25, "swipe_left", 2,,\n4, 6.125, ごめん, anna,,\n',
     ],
 )
@@ -37,7 +40,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
         ("0,2,wave,1\n8,11,clap,1\n", "row 3: it ends at 11 s, but the recording lasts 10.00 s"),
         ("3,2,wave,1\n", "row 2: it runs from 3 to 2 s"),
         ("-1,2,wave,1\n", "row 2: it runs from -1 to 2 s"),
-        ("1,2,wave\0,1\n", "row 2: a name holds a control character"),
+        ("1,2,wave\0,1\n", "row 2: .* holds a control character"),
+        (f"1,2,{'a' * 61},1\n", "row 2: .* too long a name"),
+        ("1,2,wave,1\n3,4,cl", "row 3: the file ends before this row does"),
+        ('1,2,wave,"an', "row 2: a quote is never closed"),
         ("1,2,,1\n", "row 2: the label is empty"),
         ("0:01,2,wave,1\n", "row 2: start is '0:01'"),
         ("1,nan,wave,1\n", "row 2: end is 'nan'"),
@@ -61,12 +67,29 @@ def test_a_bad_row_is_named(tmp_path, rows, message):
         (HEADER.encode("utf-16"), "CSV UTF-8"),
         ((HEADER + "1,2,grüßen,1\n").encode("cp1252"), "CSV UTF-8"),
         (HEADER.encode() + b"\n" * MAX_FILE_BYTES, "too large"),
+        (HEADER.encode() + b"0,1,ignore,\n" * (MAX_ROWS + 1), "over 100,000 rows"),
+        (b"start,end,label\n1,2,wave\n", "no column named person"),
+        (b'start,end,label,person,note\n1,2,wave,1,"late\n3,4,clap,1,\n', "row 2: a quote is never closed"),
+        (b"kinesic_format,first_frame,last_frame\n2,10,20\n", "newer Kinesic"),
     ],
-    ids=["empty", "headless", "twice", "utf-16", "ansi", "huge"],
+    ids=["empty", "headless", "twice", "utf-16", "ansi", "huge", "long", "lacking", "quote", "newer"],
 )
 def test_a_file_that_cannot_be_read_gets_a_message(tmp_path, content, message):
     with pytest.raises(DataError, match=message):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_what_may_be_thousands_is_read_only_where_it_cannot_be(tmp_path, mark):
+    text = f"start;end;label;person\n10;12;wave;1\n1{mark}200;1{mark}234;clap;1\n"
+    assert read(tmp_path, text, duration_s=60)[0] == Span(1.2, 1.234, "clap", "1")
+    with pytest.raises(DataError, match=r"row 3: start .* may not be thousands\. Write 1200, or 1\.2000"):
+        read(tmp_path, text, duration_s=1800)
+    assert read(tmp_path, text.replace("12;", f"12{mark}5;"), duration_s=1800)[0].start_s == 1.2
+
+
+def test_rows_typed_without_a_person_are_not_taken_for_cut_off(tmp_path):
+    assert [span.label for span in read(tmp_path, HEADER + "1,2,wave\n3,4,clap")] == ["wave", "clap"]
 
 
 def test_people_in_different_places_may_act_at_once(tmp_path):

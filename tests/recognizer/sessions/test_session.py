@@ -27,6 +27,8 @@ def test_only_labelled_recordings_are_found_and_each_once(tmp_path):
     first = record(tmp_path / "day.1.mkv", [Span(0, 1, "wave", "1")])
     record(tmp_path / "deeper" / "idle.mkv", [])
     record(tmp_path / "unlabelled.mkv")
+    for name in ("._day.1.mkv", "._day.1.labels.csv"):
+        (tmp_path / name).write_bytes(b"\0\5\x16\7Mac OS X")
     sessions = find_sessions([tmp_path, first, labels_path(first)])
     assert [(session.name, len(session.spans)) for session in sessions] == [("day.1", 1), ("idle", 0)]
     frames = pickle.loads(pickle.dumps(sessions[0])).frames()
@@ -53,6 +55,12 @@ def test_mistakes_are_reported_before_any_work(tmp_path):
     write_labels(labels_path(path), [Span(2, 5, "wave", "1")])
     with pytest.raises(DataError, match="row 2: it ends at 5 s"):
         find_sessions([path])
+
+
+def test_more_gestures_than_a_model_can_have_are_refused(tmp_path):
+    record(tmp_path / "take.mkv", [Span(n / 500, (n + 1) / 500, f"g{n}", "1") for n in range(1001)])
+    with pytest.raises(DataError, match="1001 gestures, and a model can have 1000"):
+        find_sessions([tmp_path])
 
 
 def test_identity_follows_the_recording(tmp_path):
