@@ -5,8 +5,9 @@ import math
 
 from sensors.azure_calibration import azure_calibration
 from sensors.calibration import Calibration
+from sensors.devices.kinect1 import NOMINAL_LENS
 
-KINECT_1 = Calibration(640, 480, fx=575.8, fy=575.8, cx=319.5, cy=239.5)
+KINECT_1 = NOMINAL_LENS
 KINECT_2 = Calibration(512, 424, fx=365.5, fy=365.5, cx=255.5, cy=211.5)
 
 # The Azure Kinect's lens is close to an equidistant fisheye. These are k1 to k6 of atan(r) / r's Padé form.
