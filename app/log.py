@@ -1,8 +1,9 @@
 """A rotating log file, for the report of a fault. It holds messages and tracebacks, never depth."""
 
+import faulthandler
 import logging
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -35,6 +36,18 @@ def keeping_log() -> Iterator[None]:
             yield
         finally:
             logging.root.removeHandler(handler)
+
+
+@contextmanager
+def logging_crashes() -> Iterator[None]:
+    """If a driver kills the process, `crash.log` beside the log gets each thread's place in the code."""
+    path = log_path().with_name("crash.log")
+    with ExitStack() as stack:
+        with suppress(OSError):
+            full = path.exists() and path.stat().st_size > MAX_FILE_BYTES
+            faulthandler.enable(stack.enter_context(path.open("wb" if full else "ab")))
+            stack.callback(faulthandler.disable)
+        yield
 
 
 def describe_installation() -> str:

@@ -28,6 +28,10 @@ class RingBuffer:
             self._count += 1
             self._changed.notify_all()
 
+    def clear(self) -> None:
+        with self._changed:
+            self._frames.clear()
+
     def newest(self) -> Frame | None:
         with self._changed:
             return self._frames[-1] if self._frames else None
@@ -43,6 +47,6 @@ class RingBuffer:
         A reader that passes the last count it got has skipped the difference, less one.
         """
         with self._changed:
-            if not self._changed.wait_for(lambda: self._count > count, timeout_s):
+            if not self._changed.wait_for(lambda: self._count > count and self._frames, timeout_s):
                 return None
             return self._count, self._frames[-1]

@@ -1,43 +1,78 @@
 """Opens the window, or says what this machine lacks for one."""
 
+import ctypes
 import os
+import platform
 import signal
 import sys
-from typing import TYPE_CHECKING
+import threading
+from typing import TYPE_CHECKING, NoReturn
 
-from app.window.state.workspace import Workspace
+from app.log import logging_crashes
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from app.window.state.workspace import Workspace
+
 _WITHOUT_WINDOW = "`kinesic recognize SOURCE` works without a window."
 _GIL_TURN_S = 0.0005
 _SIGNAL_POLL_MS = 100
+_M_ARENA_MAX = -8
+PATIENCE_S = 1.0
+"""At the end, for threads that hold nothing to be saved. An import or a compilation cannot be stopped."""
 
 
-def launch(source: str | None, model: str, fullscreen: bool) -> None:
+def launch(source: str | None, model: str, fullscreen: bool) -> NoReturn:
+    tune_process()
+    shown, interrupted = threading.Event(), threading.Event()
+
+    def on_signal(*_: object) -> None:
+        # Only noted here: an exception would be lost in the imports of Qt and OpenGL, or in the event loop.
+        interrupted.set()
+        if not shown.is_set():  # so there is nothing to save
+            threading.Timer(PATIENCE_S, os._exit, [0]).start()
+
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, on_signal)
+    from app.window.state.workspace import Workspace
+
+    with logging_crashes():
+        workspace = Workspace(source, model)  # first, so that the camera starts while Qt loads
+        try:
+            _show(workspace, fullscreen, shown, interrupted)
+        finally:
+            workspace.close(PATIENCE_S)
+    os._exit(0)  # Python's own way out waits for every thread, and then takes torch apart
+
+
+def tune_process() -> None:
+    """For a program of many threads. Call it before they start."""
     # Each OpenGL call gives up the GIL. At the default turn of 5 ms, winning it back from a thread that
     # imports torch would make one redraw take a second.
     sys.setswitchinterval(_GIL_TURN_S)
-    # Only noted here: an exception would be lost in the imports of Qt and OpenGL, or in the event loop.
-    signals: list[int] = []
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda number, _: signals.append(number))
-    with Workspace(source, model) as workspace:  # first, so that the camera starts while Qt loads
-        application = start_qt()
-        from PySide6.QtCore import QTimer
+    # glibc gives each thread a heap of its own and shrinks none. Every change of model starts a thread,
+    # and memory would grow by tens of MB each time.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
-        from app.window.main_window import MainWindow
 
-        window = MainWindow(workspace)
-        watch = QTimer(window, interval=_SIGNAL_POLL_MS)
-        watch.timeout.connect(lambda: application.exit() if signals else None)
-        watch.start()
-        window.show()
-        window.set_demo(fullscreen)
-        with workspace.notices.reporting_uncaught():
-            application.exec()
-        window.close()
+def _show(workspace: "Workspace", fullscreen: bool, shown: threading.Event, stop: threading.Event) -> None:
+    application = start_qt()
+    from PySide6.QtCore import QTimer
+
+    from app.window.main_window import MainWindow
+
+    window = MainWindow(workspace)
+    watch = QTimer(window, interval=_SIGNAL_POLL_MS)
+    watch.timeout.connect(lambda: application.exit() if stop.is_set() else None)
+    watch.start()
+    window.set_demo(fullscreen)
+    window.show()
+    shown.set()
+    with workspace.notices.reporting_uncaught():
+        application.exec()
+    window.close()
 
 
 def start_qt() -> "QApplication":

@@ -59,6 +59,7 @@ class MainWindow(QFrame):
         }
         self._middle, self._results = QFrame(), QFrame()
         self.model_notice = Text(role="muted", wrap=True)
+        self.demo_notice = Text(role="muted", wrap=True)
         self._in_demo = self._awake = False
         self._refreshed_s = 0.0
         self._lay_out()
@@ -90,6 +91,8 @@ class MainWindow(QFrame):
         model = self.workspace.model
         self.model_notice.setText(str(model.card.get("notice", ""))[:_NOTICE_CHARACTERS] if model else "")
         self.model_notice.setVisible(bool(self.model_notice.text()))
+        self.demo_notice.setText(self.model_notice.text())
+        self.demo_notice.setVisible(self._in_demo and bool(self.demo_notice.text()))
         shown = self._below[self.workspace.view]
         for below in {self.live, self.replay, self.train} - {shown}:
             below.hide()  # first, or the window would grow to hold both
@@ -110,6 +113,7 @@ class MainWindow(QFrame):
         self._stop_editing()
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if wanted else state & ~full)
+        self.stage.setCursor(Qt.CursorShape.BlankCursor if wanted else Qt.CursorShape.ArrowCursor)
         self.stage.flash("Esc leaves full screen" if wanted else "")
         self.refresh()
 
@@ -135,7 +139,7 @@ class MainWindow(QFrame):
             (self.workspace.awake.hold if wanted else self.workspace.awake.release)()
 
     def _tick(self) -> None:
-        self.banner.refresh()  # first, so that it shows a failure of what follows
+        self.banner.refresh(unattended=self._in_demo)  # first, so that it shows a failure of what follows
         redrawn = self.stage.advance()
         # Panels change together with the cloud when they can: each repaint composes the whole window.
         if time.monotonic() - self._refreshed_s > _PANEL_PERIOD_S * (0.8 if redrawn else 1.5):
@@ -153,11 +157,12 @@ class MainWindow(QFrame):
             side.setFixedWidth(_SIDE_PX)
         for below in (self.live, self.replay):
             below.setObjectName("below")
+        self.demo_notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.demo_notice.setContentsMargins(14, 0, 14, 8)
         middle = self._middle
         row(middle, self.stage, self._results, self.record, self.zones, self.outputs).setSpacing(0)
-        layout = column(
-            self, self.toolbar, self.banner, middle, self.train, self.live, self.replay, self.status
-        )
+        foot = self.live, self.replay, self.demo_notice, self.status
+        layout = column(self, self.toolbar, self.banner, middle, self.train, *foot)
         layout.setSpacing(0)
         layout.setStretchFactor(middle, 1)
         layout.setStretchFactor(self.train, 1)

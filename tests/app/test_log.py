@@ -1,4 +1,6 @@
 import logging
+import subprocess
+import sys
 
 from app import log
 from app.cli import info
@@ -34,6 +36,12 @@ def test_a_failure_that_repeats_in_the_window_is_logged_once():
             with notices.reporting():
                 raise KeyError("again")
     assert log_path().read_text().count("Traceback") == 1
+
+
+def test_a_crash_leaves_the_place_where_it_happened():
+    script = "import os, app.log as log\nwith log.keeping_log(), log.logging_crashes():\n    os.abort()"
+    assert subprocess.run([sys.executable, "-c", script]).returncode
+    assert 'File "<string>", line 3' in log_path().with_name("crash.log").read_text()
 
 
 def test_a_log_that_cannot_be_written_costs_nothing(kinesic, session):

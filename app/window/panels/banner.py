@@ -9,6 +9,8 @@ from app.window.panels.parts import Text, button, column, row
 from app.window.state.workspace import Workspace
 
 _MAX_CHARACTERS = 600
+UNATTENDED_S = 10.0
+"""How long a notice stays in full screen, where nobody is at hand to dismiss it."""
 
 
 class _Strip(QFrame):
@@ -37,8 +39,10 @@ class Banner(QFrame):
         self.news = _Strip("news", workspace.notices.dismiss)
         column(self, self.trouble, self.problem, self.news).setSpacing(1)
 
-    def refresh(self) -> None:
+    def refresh(self, *, unattended: bool) -> None:
         live, notice = self._workspace.live, self._workspace.notices.current
+        if unattended and self._workspace.model and self._workspace.notices.age_s > UNATTENDED_S:
+            notice = None
         trouble = live.trouble if live and self._workspace.feed is live else None
         retrying = " Kinesic keeps trying." if live and live.source.live else ""
         self.trouble.say(trouble + retrying if trouble else "")

@@ -58,7 +58,7 @@ class EventLog(QTableView):
         self.verticalHeader().setDefaultSectionSize(24)
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("00:00.0") + 14)
+        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("000:00:00") + 14)
         self.setColumnWidth(2, self.fontMetrics().horizontalAdvance("100%") + 14)
         self.clicked.connect(self._go_to)
         self.activated.connect(self._go_to)

@@ -3,27 +3,20 @@
 import time
 from functools import partial
 
-import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QSizePolicy
 
 from app.window import theme
-from app.window.panels.parts import fill, row
+from app.window.panels.figures import draw_preview
+from app.window.panels.parts import fill, row, write
 from app.window.state.palette import person_colour
 from app.window.state.previews import Preview
 from app.window.state.wording import spoken
 from app.window.state.workspace import View, Workspace
-from sensors.virtual.motion import Joint
 
 _FRAME_STRIDE = 2
 _NAME_LINES = 2
-_TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.RIGHT_HIP, Joint.LEFT_HIP]
-_ARMS = {
-    Joint.LEFT_HAND: [Joint.LEFT_SHOULDER, Joint.LEFT_ELBOW, Joint.LEFT_HAND],
-    Joint.RIGHT_HAND: [Joint.RIGHT_SHOULDER, Joint.RIGHT_ELBOW, Joint.RIGHT_HAND],
-}
 
 
 class GestureCard(QAbstractButton):
@@ -74,7 +67,12 @@ class GestureCard(QAbstractButton):
                 fill(painter, box.adjusted(2, 2, -2, -2), theme.RAISED, 6)
                 painter.setPen(self._highlight or theme.TEXT)
                 name = box.adjusted(3, figure.bottom() if self.preview else 0, -3, -3)
+                if how := self.preview and self.preview.hand and self.preview.hand.sign.how:
+                    name.setHeight(name.height() / 2)
                 painter.drawText(name, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._title)
+                if how:
+                    painter.setPen(theme.MUTED)
+                    write(painter, name.translated(0, name.height()), how, Qt.AlignmentFlag.AlignCenter)
             if self.preview:
                 painter.drawPixmap(figure.topLeft(), self._sprite(self.preview, figure))
 
@@ -90,7 +88,7 @@ class GestureCard(QAbstractButton):
             with QPainter(sprite) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.scale(sprite.width(), sprite.height())
-                _draw_figure(painter, preview, self._frame)
+                draw_preview(painter, preview, self._frame)
             sprite.setDevicePixelRatio(self.devicePixelRatioF())
             self._sprites[self._frame] = sprite
         return self._sprites[self._frame]
@@ -138,28 +136,3 @@ class GestureStrip(QScrollArea):
             studio.press(studio.plan.gestures.index(label) + 1)
         elif live := self._workspace.live:
             live.request(label)
-
-
-def _draw_figure(painter: QPainter, preview: Preview, frame: int) -> None:
-    """In the unit square."""
-    joints = preview.joints[frame]
-    painter.setPen(_pen(theme.FAINT, 0.05))
-    painter.setBrush(theme.FAINT)
-    painter.drawPolygon(_points(joints[_TRUNK]))
-    painter.drawEllipse(QPointF(*joints[Joint.HEAD].tolist()), 0.05, 0.06)
-    for hand, arm in _ARMS.items():
-        painter.setPen(_pen(theme.TEXT if hand in preview.hands else theme.FAINT, 0.055))
-        painter.drawPolyline(_points(joints[arm]))
-    for hand in preview.hands:
-        painter.setPen(_pen(theme.ACCENT, 0.025))
-        painter.drawPolyline(_points(preview.trail(frame, hand)))
-        painter.setBrush(theme.ACCENT)
-        painter.drawEllipse(QPointF(*joints[hand].tolist()), 0.035, 0.035)
-
-
-def _pen(colour: QColor, width: float) -> QPen:
-    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-
-
-def _points(places: NDArray[np.float32]) -> list[QPointF]:
-    return [QPointF(x, y) for x, y in places.tolist()]

@@ -66,11 +66,11 @@ class LiveControls(QFrame):
         self.empty_room.setEnabled(
             flowing and self._workspace.model is not None and not (live and live.studio)
         )
-        if live and live.countdown_s:
+        if live and live.empty_room.countdown_s:
             self.empty_room.setText("Cancel the capture")
         else:
             self.empty_room.setText(
-                f"{'Forget' if live and live.knows_empty_room else 'Capture'} the empty room"
+                f"{'Forget' if live and live.empty_room.frame else 'Capture'} the empty room"
             )
         self.gestures.refresh()
 
@@ -110,11 +110,9 @@ class LiveControls(QFrame):
             live.toggle_recording()
 
     def _toggle_empty_room(self) -> None:
-        live = self._workspace.live
-        if live and (live.knows_empty_room or live.countdown_s):
-            live.forget_empty_room()
-        elif live:
-            live.capture_empty_room()
+        if live := self._workspace.live:
+            room = live.empty_room
+            (room.cancel if room.countdown_s else room.forget if room.frame else room.capture)()
 
 
 def _mode_name(mode: str) -> str:

@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QFrame
 
+from app.settings import recordings_folder
 from app.window.panels.label_bar import LabelBar
 from app.window.panels.parts import Line, button, column, row
 from app.window.panels.timeline import Timeline
 from app.window.state.playhead import Playhead
-from app.window.state.settings import recordings_folder
 from app.window.state.wording import clock
 from app.window.state.workspace import Workspace
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QLabel, QSlider, Q
 
 from app.window import theme
 from app.window.panels.parts import Text, button, row
-from app.window.state.settings import MODEL_SUFFIX
+from app.window.state.new_files import MODEL_SUFFIX
 from app.window.state.workspace import View, Workspace
 
 _SETTLE_MS = 300  # each new sensitivity makes Replay go through its file again

@@ -21,14 +21,14 @@ _LOOK_EVERY_S = 1.0
 class Labelling:
     """Making one reads the file. All else returns at once."""
 
-    def __init__(self, recording: Recording, chores: Chores, notices: Notices) -> None:
+    def __init__(self, recording: Recording, saves: Chores, notices: Notices) -> None:
         self.editor: LabelEditor | None = None
         """None while the file cannot be read: an edit would then replace it."""
         self.label, self.person = FIRST_LABEL, ""
         """Of the next new span."""
         self._store = LabelStore(recording.path, recording.duration_s)
         self._duration_s = recording.duration_s
-        self._chores, self._notices = chores, notices
+        self._saves, self._notices = saves, notices
         self._on_disk: Labels = None
         self._complaint = ""
         self._next_look_s = 0.0
@@ -46,7 +46,7 @@ class Labelling:
         """Call it often: now and then it looks at the file, or tries a failed save again."""
         if time.monotonic() >= self._next_look_s:
             self._next_look_s = float("inf")
-            self._chores.do(self._look)
+            self._saves.do(self._look)
 
     def select(self, span: Span | None) -> None:
         if self.editor:
@@ -76,7 +76,9 @@ class Labelling:
                 self._notices.tell(f"Accepted {added} of {len(predicted)}. The others lie on labels.")
 
     def save(self) -> None:
-        """Blocks."""
+        self._saves.do(self._save)
+
+    def _save(self) -> None:
         labels = self.labels
         if labels is self._on_disk:
             return
@@ -95,7 +97,7 @@ class Labelling:
     def _look(self) -> None:
         try:
             if not self.saved:
-                self.save()
+                self._save()
             elif self._store.changed_elsewhere:
                 self._load()
         finally:
@@ -108,7 +110,7 @@ class Labelling:
             self.editor = self._on_disk = None
             self._complain(error)
             return
-        editor = LabelEditor(labels, self._duration_s, lambda: self._chores.do(self.save))
+        editor = LabelEditor(labels, self._duration_s, self.save)
         self.editor, self._on_disk = editor, editor.labels
         if last := next((span for span in reversed(editor.spans) if span.label != IGNORE), None):
             self.label, self.person = last.label, last.person

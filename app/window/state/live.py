@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from app.window.state.chores import Chores
+from app.window.state.empty_room import EmptyRoom
 from app.window.state.feed import Moment, Readout
+from app.window.state.new_files import new_recording_path
 from app.window.state.notices import Notices
-from app.window.state.settings import new_recording_path
 from app.window.state.wording import clock
-from app.window.state.zone_plan import ZonePlan, remembered_plan
+from app.window.state.zone_plan import remembered_plan
 from models.clouds import Subject
 from recognizer.stream.events import Event
 from recognizer.teaching.corrections import EXCERPT_S, Excerpt
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from recognizer.stream.worker import InferenceWorker
 
 EVENTS_KEPT = 500
-LEAVE_ROOM_S = 5.0
 _REQUEST_S = 10.0  # the figure first ends the gesture it is making
 _LATELY_S = 30.0
 
@@ -51,6 +51,7 @@ class Live:
         spec: str,
         mode: str | None,
         chores: Chores,
+        saves: Chores,
         notices: Notices,
         pass_on: Callable[["Live", "Step"], None],
     ) -> None:
@@ -61,8 +62,7 @@ class Live:
         self.worker: InferenceWorker | None = None
         self.recorder: Recorder | None = None
         self.studio: Studio | None = None
-        self.knows_empty_room = False
-        self._chores, self._notices, self._pass_on = chores, notices, pass_on
+        self._chores, self._saves, self._notices, self._pass_on = chores, saves, notices, pass_on
         self._ring = RingBuffer(EXCERPT_S)
         self._drawn = 0
         self._arrivals: deque[tuple[float, int]] = deque(maxlen=45)
@@ -70,9 +70,7 @@ class Live:
         self._step: Step | None = None
         self._events: tuple[Event, ...] = ()
         self._request: tuple[str, float] | None = None
-        self._capture_at_s: float | None = None
-        self._camera_id = source.camera_id
-        self.zones = self._remembered_zones()
+        self._recall_room()
         self._sensor = SensorThread(source, self._ring, self._on_status)
         self._sensor.start()
 
@@ -108,9 +106,7 @@ class Live:
 
     @property
     def countdown_s(self) -> int:
-        """Whole seconds until the empty room is captured; 0 if it is not going to be."""
-        at_s = self._capture_at_s
-        return 0 if at_s is None else max(math.ceil(at_s - time.monotonic()), 1)
+        return self.empty_room.countdown_s
 
     def next_moment(self, timeout_s: float) -> Moment | None:
         newest = self._ring.wait_newer(self._drawn, timeout_s)
@@ -142,26 +138,17 @@ class Live:
             return
         if self.worker:
             self.worker.stop()
-        self._model, self._step, self._events, self.knows_empty_room = model, None, (), False
+        self._model, self._step, self._events = model, None, ()
         self.worker = InferenceWorker(
             self._ring, lambda: Pipeline(model, sensitivity=sensitivity), self._on_step, self._on_error
         )
-        self._pass_on_zones()
+        self._pass_on_room()
         self.worker.start()
 
     def request(self, label: str) -> None:
         if isinstance(self.source, Directable) and label in self.requestable:
             self.source.request(label)
             self._request = label, time.monotonic() + _REQUEST_S
-
-    def capture_empty_room(self) -> None:
-        """After a countdown, so that whoever clicked can leave the camera's view."""
-        self._capture_at_s = time.monotonic() + LEAVE_ROOM_S
-
-    def forget_empty_room(self) -> None:
-        self._capture_at_s, self.knows_empty_room = None, False
-        if self.worker:
-            self.worker.call(lambda pipeline: pipeline.finder.forget_empty_room())
 
     def toggle_recording(self) -> None:
         self._chores.do(self.recorder.finish if self.recorder else self._start_recording)
@@ -176,21 +163,26 @@ class Live:
         self._sensor.stop()
         if self.worker:
             self.worker.stop()
+        self._ring.clear()  # up to 200 MB, which would otherwise wait for the garbage collector
 
-    def _remembered_zones(self) -> ZonePlan:
-        return remembered_plan(self._camera_id, self._pass_on_zones, self._chores, self._notices)
+    def _recall_room(self) -> None:
+        self._camera_id = self.source.camera_id
+        self.zones = remembered_plan(self._camera_id, self._pass_on_room, self._saves, self._notices)
+        self.empty_room = EmptyRoom(self.source, self._pass_on_room, self._saves, self._notices)
+        self._pass_on_room()
 
-    def _pass_on_zones(self) -> None:
+    def _pass_on_room(self) -> None:
+        def change(pipeline: "Pipeline") -> None:
+            pipeline.finder.zones, pipeline.finder.empty_room = self.zones.zones, self.empty_room.frame
+
         if self.worker:
-            self.worker.call(lambda pipeline: setattr(pipeline.finder, "zones", self.zones.zones))
+            self.worker.call(change)
 
     def _on_status(self, problem: str | None) -> None:
         self.trouble, self._step = problem, None
         _log.info("%s", problem or f"{self.source.name} delivers frames.")
         if problem is None and self.source.camera_id != self._camera_id:  # its serial number is known now
-            self._camera_id = self.source.camera_id
-            self.zones = self._remembered_zones()
-            self._pass_on_zones()
+            self._recall_room()
 
     def _on_step(self, step: "Step") -> None:
         if (studio := self.studio) and self.worker and self.worker.frame:
@@ -202,13 +194,12 @@ class Live:
         if any(event.label == self.requested for event in step.events):
             self._request = "", 0.0
         self._step = None if self.trouble else step
-        at_s = self._capture_at_s
-        if at_s is not None and time.monotonic() >= at_s and self.worker:
-            self._capture_at_s, self.knows_empty_room = None, True
-            self.worker.call(_capture)
+        if self.worker and self.worker.frame:
+            self.empty_room.offer(self.worker.frame)
 
     def _on_error(self, error: Exception) -> None:
-        self._model = self._step = self._capture_at_s = None  # choosing a model again starts a new worker
+        self._model = self._step = None  # so that the next `recognise` starts a new worker
+        self.empty_room.cancel()
         if studio := self.studio:
             studio.stop()
         self._notices.report(error)
@@ -231,7 +222,3 @@ class Live:
             self._notices.report(SourceError(f"The recording has stopped. {problem} {saved}".strip()))
         else:
             self._notices.tell(saved)
-
-
-def _capture(pipeline: "Pipeline") -> None:
-    pipeline.finder.capture_empty_room()

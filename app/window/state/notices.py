@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,16 +21,22 @@ class Notice:
 class Notices:
     def __init__(self) -> None:
         self.current: Notice | None = None
+        self._given_s = 0.0
+
+    @property
+    def age_s(self) -> float:
+        """Since the current notice was last given."""
+        return time.monotonic() - self._given_s
 
     def tell(self, text: str) -> None:
-        self.current = Notice(text, is_problem=False)
+        self.current, self._given_s = Notice(text, is_problem=False), time.monotonic()
         _log.info("%s", text)
 
     def report(self, error: Exception) -> None:
         notice = Notice(describe(error), is_problem=True)
         if notice != self.current:  # a failure of every redraw would otherwise push all else out of the log
             _log.error("%s", notice.text, exc_info=error)
-        self.current = notice
+        self.current, self._given_s = notice, time.monotonic()
 
     def withdraw(self, text: str) -> None:
         """Take this notice away, if it is still shown."""

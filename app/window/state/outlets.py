@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 class Outlets:
     """Only Live feeds it, so nothing in Replay ever goes out. All but `close` returns at once."""
 
-    def __init__(self, settings: Settings, notices: Notices, why_hands_off: Callable[[], str]) -> None:
+    def __init__(
+        self, settings: Settings, saves: Chores, notices: Notices, why_hands_off: Callable[[], str]
+    ) -> None:
         """`why_hands_off` gives the reason, if there is one, why no output may act as the user just now."""
         self._choices, self._spots = settings.outputs, settings.spots
-        self._notices, self._why_hands_off = notices, why_hands_off
+        self._saves, self._notices, self._why_hands_off = saves, notices, why_hands_off
         self._refusals: dict[str, str] = {}
         self._dispatcher = Dispatcher(self._on_change)
         self._dispatcher.everyone = settings.everyone
@@ -70,11 +72,11 @@ class Outlets:
         if (on, options) != (self.is_on(name), self.values(name)):
             self._choices = self._choices | {name: OutputChoice(on=on, options=options)}
             self._apply_later(name)
-            self._chores.do(lambda: update_settings(outputs=self._choices))
+            self._saves.do(lambda: update_settings(outputs=self._choices))
 
     def set_everyone(self, everyone: bool) -> None:
         self._dispatcher.everyone = everyone
-        self._chores.do(lambda: update_settings(everyone=everyone))
+        self._saves.do(lambda: update_settings(everyone=everyone))
 
     def spot_of(self, live: "Live") -> Spot:
         return self._spots.get(live.source.camera_id) or default_spot(live.zones.zones)
@@ -85,7 +87,7 @@ class Outlets:
         others = {other: kept for other, kept in self._spots.items() if other != camera_id}
         self._spots = others | ({camera_id: spot} if spot else {})
         if remember:
-            self._chores.do(lambda: update_settings(spots=self._spots))
+            self._saves.do(lambda: update_settings(spots=self._spots))
 
     def push(self, live: "Live", step: "Step") -> None:
         self._dispatcher.push(step, self.spot_of(live), may_act_as_user=not self._why_hands_off())

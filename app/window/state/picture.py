@@ -90,7 +90,7 @@ class PictureWorker:
         self.feed: Feed | None = None
         self._newest: tuple[Feed, Picture] | None = None
         self._notices = notices
-        self.closed = False
+        self._closed = False
         self._thread = threading.Thread(target=self._run, name="pictures")
         self._thread.start()
 
@@ -99,11 +99,11 @@ class PictureWorker:
         return newest[1] if newest and newest[0] is feed else None
 
     def close(self) -> None:
-        self.closed = True
+        self._closed = True
         self._thread.join()
 
     def _run(self) -> None:
-        while not self.closed:
+        while not self._closed:
             feed = self.feed
             if feed is None:
                 time.sleep(_WAIT_S)

@@ -22,18 +22,18 @@ _POLL_S = 0.004
 
 
 class Replay:
-    def __init__(self, recording: Recording, chores: Chores, notices: Notices) -> None:
+    def __init__(self, recording: Recording, chores: Chores, saves: Chores, notices: Notices) -> None:
         self.recording = recording
         self.playhead = Playhead(recording)
         self.analysis: Analysis | None = None
-        self.zones = remembered_plan(recording.camera_id, self._analyse_later, chores, notices)
+        self.zones = remembered_plan(recording.camera_id, self._analyse_later, saves, notices)
         self._chores, self._notices = chores, notices
         self._model: Model | None = None
         self._sensitivity = 0.0
         self._drawn: object = None
         if not recording.complete:
             notices.tell(f"{recording.name} is cut off or was never closed. Every whole frame of it is here.")
-        self.labelling = Labelling(recording, chores, notices)
+        self.labelling = Labelling(recording, saves, notices)
 
     @property
     def spans(self) -> Labels:
@@ -85,6 +85,7 @@ class Replay:
         self._model = None
         if self.analysis:
             self.analysis.stop()
+        self.analysis = None  # now, and not when the garbage collector next comes by
         self.recording.close()
 
     def _analyse_later(self) -> None:

@@ -3,23 +3,24 @@
 import threading
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from app.settings import Settings, load_settings, update_settings
 from app.window.state.awake import KeepAwake
 from app.window.state.booth import Booth
-from app.window.state.chores import Chores
+from app.window.state.chores import AllAtOnce, Chores, Rounds
 from app.window.state.converter import Converter
 from app.window.state.feed import Feed, Readout
 from app.window.state.live import Live, is_virtual
+from app.window.state.new_files import MODEL_SUFFIX
 from app.window.state.notices import Notices
 from app.window.state.outlets import Outlets
 from app.window.state.picture import Picture, PictureWorker
 from app.window.state.previews import Preview, previews_of
 from app.window.state.replay import Replay
 from app.window.state.school import School
-from app.window.state.settings import MODEL_SUFFIX
-from sensors.catalog import SensorEntry, list_sensors, open_source
+from models.clouds import Subject
+from sensors.catalog import VIRTUAL, SensorEntry, list_sensors, open_source
 from sensors.mkv.reader import Recording
 from sensors.source import Source
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from models.model_file import Model
 
 _FIRST_CLOUD_S = 3.0
+ROUNDS_S = 5.0
 
 
 class View(Enum):
@@ -49,7 +51,7 @@ class Workspace:
         self.model: Model | None = None
         self.model_name = ""
         self.model_choices = [model]
-        self.loading: str | None = None
+        self.loading: str | None = model
         self.previews: dict[str, Preview] = {}
         settings = Settings()
         with self.notices.reporting():
@@ -57,7 +59,11 @@ class Workspace:
         self.sensitivity = settings.sensitivity
         self.has_focus = False
         self._sensor_chosen = source is not None and self.view is View.LIVE
-        self.outputs = Outlets(settings, self.notices, self._why_hands_off)
+        # What is saved has a thread to itself, so that closing need wait for nothing else.
+        self._saves = Chores("saves", self.notices)
+        self._closing = False
+        self._asking_drivers = threading.Lock()
+        self.outputs = Outlets(settings, self._saves, self.notices, self._why_hands_off)
         self._last_watched: tuple[str, str | None] | None = None
         self.cloud_shown = threading.Event()
         """The model waits for this, since importing torch would hold up the first cloud."""
@@ -78,6 +84,7 @@ class Workspace:
             self._chores.do(self._watch_again)
         self._loader.do(lambda: self.cloud_shown.wait(_FIRST_CLOUD_S))
         self.choose_model(model)
+        self._rounds = Rounds(self._look_after, ROUNDS_S, self.notices)
 
     @property
     def on_camera(self) -> bool:
@@ -124,39 +131,60 @@ class Workspace:
     def set_sensitivity(self, sensitivity: float) -> None:
         self.sensitivity = sensitivity
         self._chores.do(self._recognise)
-        self._chores.do(lambda: update_settings(sensitivity=sensitivity))
+        self._saves.do(lambda: update_settings(sensitivity=sensitivity))
 
-    def close(self) -> None:
-        self.school.cancel()
-        self._pictures.close()
+    def close(self, patience_s: float | None = None) -> None:
+        """Whatever is being written is waited for. The rest may still run when the patience ends."""
+        self._closing = True
         self.cloud_shown.set()
+        recorder = self.live and self.live.recorder
+        parts = self._rounds, self.outputs, self.school, self._loader, self.awake
+        rest = AllAtOnce([self._close_feeds, *(part.close for part in parts)], self.notices)
+        if self.replay:
+            self.replay.labelling.save()
+        self.converter.close()
+        if recorder:
+            recorder.close()
+        self._saves.close()
+        rest.wait(patience_s)
+
+    def _close_feeds(self) -> None:
+        if self.live:  # first, so that the camera is released however long a chore takes
+            self.live.close()
+        self._pictures.close()
         self._chores.close()
-        try:
-            for feed in (self.live, self.replay):  # before the wait for torch: a recording may be open
-                if feed:
-                    feed.close()
-        finally:
-            self.outputs.close()
-            self.converter.close()
-            self.school.close()
-            self._loader.close()
-            self.awake.close()
+        for feed in (self.live, self.replay):
+            if feed:
+                feed.close()
 
-    def __enter__(self) -> Self:
-        return self
+    @property
+    def _standing_in(self) -> bool:
+        """Whether the virtual Kinect runs only because no camera was found."""
+        live = self.live
+        return live is not None and live.simulated and not self._sensor_chosen
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def _look_after(self) -> None:
+        """Nobody attends a kiosk: take up a camera that came late, and restart a recogniser that failed."""
+        if self._standing_in:
+            self._list_sensors()
+        self._chores.do(self._follow_up)
+
+    def _follow_up(self) -> None:
+        live = self.live
+        if self._standing_in and live and not live.recorder and live.spec != self._best_sensor():
+            self._watch_again()
+        self._recognise()
 
     def _why_hands_off(self) -> str:
         if self.view is View.REPLAY:
             return "Replay is shown"
-        if self.live and self.live.simulated and not self._sensor_chosen:
+        if self._standing_in:
             return "the virtual Kinect stands in for a camera"
         return "Kinesic is the program in front" if self.has_focus else ""
 
     def _list_sensors(self) -> None:
-        self.sensors = list_sensors()
+        with self._asking_drivers:
+            self.sensors = list_sensors()
 
     def _tell_cameras(self) -> None:
         names = ", ".join(entry.name for entry in self.sensors if not is_virtual(entry.spec))
@@ -164,17 +192,24 @@ class Workspace:
         self.notices.tell(f"Found: {names}. Choose one under Sensor." if names else nothing)
 
     def _watch_again(self) -> None:
-        """The sensor last watched, else the first one found."""
-        if self._last_watched is None:
+        """The sensor last chosen, else the best one there is."""
+        if not self.sensors:
             self._list_sensors()
-        spec, mode = self._last_watched or (self.sensors[0].spec, None)
+        spec, mode = (self._sensor_chosen and self._last_watched) or (self._best_sensor(), None)
         self._watch(open_source(spec, mode), spec, mode)
+
+    def _best_sensor(self) -> str:
+        """The first camera, else the virtual scene that shows the model's gestures."""
+        specs = [entry.spec for entry in self.sensors]
+        last = self._last_watched[0] if self._last_watched else ""
+        wanted = (f"{VIRTUAL}:{self.loading or self.model_name}", last) if is_virtual(specs[0]) else ()
+        return next((spec for spec in wanted if spec in specs), specs[0])
 
     def _watch(self, source: Source, spec: str, mode: str | None) -> None:
         if self.live:
             self.live.close()
         self._last_watched = spec, mode
-        self.live = Live(source, spec, mode, self._chores, self.notices, self.outputs.push)
+        self.live = Live(source, spec, mode, self._chores, self._saves, self.notices, self.outputs.push)
         self._switch()
 
     def _open_recording(self, path: Path, from_s: float | None) -> None:
@@ -190,7 +225,7 @@ class Workspace:
             self.opening = None
 
     def _replay(self, recording: Recording) -> None:
-        earlier, self.replay = self.replay, Replay(recording, self._chores, self.notices)
+        earlier, self.replay = self.replay, Replay(recording, self._chores, self._saves, self.notices)
         self._switch()
         if earlier:
             earlier.close()
@@ -215,7 +250,7 @@ class Workspace:
 
     def _load_model(self, name_or_path: str) -> None:
         try:
-            if self._pictures.closed:
+            if self._closing:
                 return
             from models.model_file import load_model, shipped_models
             from recognizer.stream import worker  # noqa: F401 (so that no other thread waits for it)
@@ -223,8 +258,9 @@ class Workspace:
             self.model_choices = list(dict.fromkeys([*shipped_models(), *filter(None, [self.model_name])]))
             self.model, self.model_name = load_model(name_or_path), name_or_path
             self.model_choices = list(dict.fromkeys([*self.model_choices, name_or_path]))
-            self._chores.do(self._recognise)
-            self.previews = previews_of(self.model.labels)
+            self._chores.do(self._follow_up)
+            self.previews = {}  # not the last model's: `push` means another thing for two people
+            self.previews = previews_of(self.model.labels, pairs=self.model.design.subject is Subject.PAIR)
         finally:
             if self.loading == name_or_path:
                 self.loading = None

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from app.window.state.chores import Chores
 from app.window.state.notices import Notices
 from recognizer.errors import DataError
-from recognizer.scene.zones import Zone, load_zones, save_zones
+from recognizer.scene.zones import MAX_ZONES, Zone, load_zones, save_zones
 
-MAX_ZONES = 32
 MAX_NAME_CHARACTERS = 40
 MIN_SIDE_M = 0.3
 CORNER_REACH_M = 0.2
@@ -127,7 +126,7 @@ class ZonePlan:
 
 
 def remembered_plan(
-    camera_id: str, on_change: Callable[[], None], chores: Chores, notices: Notices
+    camera_id: str, on_change: Callable[[], None], saves: Chores, notices: Notices
 ) -> ZonePlan:
     """The zones saved for a camera. Every edit is saved in its turn."""
     zones: tuple[Zone, ...] = ()
@@ -135,7 +134,7 @@ def remembered_plan(
         zones = load_zones(camera_id)
 
     def changed(edited: tuple[Zone, ...]) -> None:
-        chores.do(lambda: save_zones(camera_id, edited))
+        saves.do(lambda: save_zones(camera_id, edited))
         on_change()
 
     return ZonePlan(zones, changed)

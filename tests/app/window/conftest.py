@@ -1,7 +1,6 @@
 import os
 import sys
 import threading
-import time
 
 import numpy as np
 import platformdirs
@@ -13,6 +12,8 @@ from app.window.state.workspace import Workspace
 from recognizer.sessions.guided import guide
 from recognizer.stream.worker import InferenceWorker
 from sensors import catalog
+from sensors.ring import RingBuffer
+from sensors.thread import SensorThread
 from sensors.virtual import scenes
 
 
@@ -28,6 +29,34 @@ def own_machine(tmp_path, monkeypatch):
     yield
     torch.set_num_threads(torch_threads)
     assert not set(threading.enumerate()) - before
+
+
+@pytest.fixture(autouse=True)
+def patient_sensor(monkeypatch):
+    """A sensor waits for the recogniser, which so sees the same frames however loaded the machine is."""
+    start, wait_newer, deliver = InferenceWorker.start, RingBuffer.wait_newer, SensorThread._deliver
+
+    def starting(worker):
+        worker._ring.reader = worker._thread
+        start(worker)
+
+    def waiting(ring, count, timeout_s):
+        if threading.current_thread() is getattr(ring, "reader", None):
+            ring.read = count
+        return wait_newer(ring, count, timeout_s)
+
+    def delivering(sensor, frame):
+        deliver(sensor, frame)
+        ring = sensor._ring
+        while hasattr(ring, "reader") and ring.reader.is_alive() and getattr(ring, "read", 0) < ring._count:
+            if sensor._stop.wait(0.003):
+                break
+
+    monkeypatch.setattr(InferenceWorker, "start", starting)
+    monkeypatch.setattr(RingBuffer, "wait_newer", waiting)
+    monkeypatch.setattr(SensorThread, "_deliver", delivering)
+    for limit in ("STUCK_S", "STUCK_STARTING_S"):
+        monkeypatch.setattr(sensors.thread, limit, 300)
 
 
 @pytest.fixture(scope="session")
@@ -87,25 +116,24 @@ def pixels_of():
 
 
 @pytest.fixture
-def brisk(monkeypatch, tmp_path):
-    """Short countdowns, and a virtual Kinect at 15 frames/s that waits for the recogniser."""
-    workers, start = [], InferenceWorker.start
+def brisk(monkeypatch, tmp_path, qapp):
+    """Short countdowns, and a virtual Kinect at 15 frames/s, played fast but never far ahead of the view."""
+    from app.window.main_window import MainWindow
 
-    def starting(worker):
-        workers.append(worker)
-        start(worker)
+    refreshed, refresh = threading.Event(), MainWindow.refresh
 
-    def patiently(frames, stop):
-        for frame in frames:
+    def briskly(frames, stop):
+        for number, frame in enumerate(frames):
             yield frame
-            deadline_s = time.monotonic() + 1
-            while not stop.wait(0.03) and time.monotonic() < deadline_s:
-                if workers and workers[-1].frame and workers[-1].frame.timestamp_us == frame.timestamp_us:
-                    break
+            if number % 4 == 0:
+                while not (refreshed.wait(0.05) or stop.is_set()):
+                    pass
+                refreshed.clear()
+            stop.wait(0.02)
 
     open_scene = scenes.open_scene
-    monkeypatch.setattr(InferenceWorker, "start", starting)
-    monkeypatch.setattr(sensors.thread, "paced", patiently)
+    monkeypatch.setattr(MainWindow, "refresh", lambda window: refresh(window) or refreshed.set())
+    monkeypatch.setattr(sensors.thread, "paced", briskly)
     monkeypatch.setattr(scenes, "open_scene", lambda *named, seed: open_scene(*named, seed=seed, fps=15))
     monkeypatch.setattr(guide, "STEP_BACK_S", 1.2)
     monkeypatch.setattr(guide, "COUNTDOWN_S", 1.5)

@@ -2,27 +2,49 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
+from subprocess import PIPE
 
 import pytest
+
+from sensors.mkv.reader import Recording
 
 KINESIC = [sys.executable, "-c", "from app.cli.main import main; main()"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about X displays and POSIX signals")
 
-# Says when the first cloud is up and whether torch had been imported by then, and at the end what still runs.
+# Says when the first cloud is up and whether torch had been imported by then, and starts a recording.
+# The model never loads, as if torch's import took for ever.
 WATCHED = """
-import atexit, sys, threading
-from app.cli.main import main
+import sys, threading
+from app.cli.entry import start
 from app.window.panels.stage import Stage
 from app.window.state import workspace
 workspace._FIRST_CLOUD_S = 200
+workspace.Workspace._load_model = lambda *_: threading.Event().wait()
 paint = Stage.paintGL
 def watched_paint(stage):
     paint(stage)
+    live = stage._workspace.live
     if stage.picture and not stage._workspace.cloud_shown.is_set():
-        print("cloud", "torch" in sys.modules, flush=True)
+        print("cloud", "torch" in sys.modules, stage.window().isFullScreen(), flush=True)
+        live.toggle_recording()
+    elif live and live.recorder and live.recorder.written > 2:
+        print(live.recorder.path, flush=True)
 Stage.paintGL = watched_paint
-atexit.register(lambda: print(*(thread.name for thread in threading.enumerate())))
-main()
+start()
+"""
+# Says when it imports this module, and never finishes that.
+STALLED = """
+import sys, time
+class Stall:
+    def find_spec(self, name, *_):
+        if name == {!r}:
+            print("stalled", flush=True)
+            while True:
+                time.sleep(0.05)
+sys.meta_path.insert(0, Stall())
+from app.cli.entry import start
+start()
 """
 
 
@@ -33,6 +55,23 @@ def failure(*arguments, environment=None):
     assert done.returncode == 1
     (message,) = done.stderr.splitlines()
     return message
+
+
+@contextmanager
+def running(script, *arguments, home):
+    environment = os.environ | {"XDG_VIDEOS_DIR": str(home), "WAKEPY_FAKE_SUCCESS": "yes"}
+    command = [sys.executable, "-c", script, *arguments]
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, env=environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def interrupted(process):
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate(timeout=200)[1]
+    return process.returncode
 
 
 def test_a_bad_file_is_one_message_and_no_window(tmp_path):
@@ -54,14 +93,20 @@ def test_without_opengl_it_says_so(session, display):
 
 
 @linux_only
-def test_the_first_cloud_needs_no_torch_and_ctrl_c_ends_cleanly(display, eager_model):
-    command = [sys.executable, "-c", WATCHED, "virtual", "--model", str(eager_model)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout.readline() == "cloud False\n"
-            process.send_signal(signal.SIGINT)
-            threads, errors = process.communicate(timeout=200)
-        finally:
-            process.kill()
-    assert (process.returncode, threads.splitlines()[-1]) == (0, "MainThread")
-    assert "Traceback" not in errors
+def test_a_kiosk_shows_a_cloud_without_torch_and_ctrl_c_waits_only_for_the_recording(display, tmp_path):
+    with running(WATCHED, "virtual", "--fullscreen", home=tmp_path) as process:
+        assert process.stdout.readline() == "cloud False True\n"
+        path = process.stdout.readline().strip()
+        assert interrupted(process) == 0
+    with Recording(path) as recording:
+        assert recording.complete
+        assert len(recording) > 2
+    recording.path.unlink()
+
+
+@linux_only
+@pytest.mark.parametrize(("module", "status"), [("typer", 130), ("OpenGL", 0)])
+def test_ctrl_c_ends_the_start_up_at_once(module, status, session, tmp_path):
+    with running(STALLED.format(module), str(session), home=tmp_path) as process:
+        assert process.stdout.readline() == "stalled\n"
+        assert interrupted(process) == status

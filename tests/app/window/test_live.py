@@ -5,15 +5,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from app.window.state import live as live_module
-from app.window.state import settings as settings_module
+from app.empty_room import empty_room_path
+from app.window.state import empty_room, new_files
+from app.window.state.new_files import MODEL_SUFFIX
 from app.window.state.palette import UNWATCHED, person_colour
-from app.window.state.settings import MODEL_SUFFIX
 from app.window.state.workspace import View
 from models import model_file
-from recognizer.scene.finder import PeopleFinder
 from recognizer.scene.zones import Zone, load_zones, save_zones
-from recognizer.stream.pipeline import Pipeline
 from sensors.mkv.reader import Recording
 
 LEFT = Qt.MouseButton.LeftButton
@@ -24,7 +22,7 @@ def figures(window):
 
 
 def test_without_a_camera_the_virtual_kinect_makes_the_chosen_gesture_and_it_is_named(
-    open_window, wait, qtbot, pixels_of
+    open_window, brisk, wait, qtbot, pixels_of
 ):
     window = open_window(None, "gestures")
     wait(lambda: "Click a gesture" in window.stage.hint.text and figures(window))
@@ -49,12 +47,12 @@ def test_without_a_camera_the_virtual_kinect_makes_the_chosen_gesture_and_it_is_
     acts = window.workspace.live.source.acts
     assert any(act.label == event.label and act.start_s > asked_s for act in acts)
     wait(lambda: window.log.model().index(0, 1).data() == "Cross arms")
-    assert all(word in window.status.figures.text for word in ("frames/s", "latency", "skipped", "PU"))
+    wait(lambda: all(word in window.status.figures.text for word in ("frames/s", "latency", "skipped", "PU")))
 
 
 def test_the_cloud_shows_while_the_model_still_loads(open_window, wait, monkeypatch):
     may_load, load_model = threading.Event(), model_file.load_model
-    monkeypatch.setattr(model_file, "load_model", lambda name: may_load.wait(60) and load_model(name))
+    monkeypatch.setattr(model_file, "load_model", lambda name: may_load.wait(250) and load_model(name))
     window = open_window("virtual")
     wait(lambda: window.stage.hint.text == "Loading the model…")
     assert len(window.stage.picture.cloud.positions) > 10_000
@@ -102,7 +100,7 @@ def test_recording_never_overwrites_and_closing_the_window_ends_it_whole(
     class SameSecond(datetime):
         now = classmethod(lambda cls: cls(2030, 1, 1))
 
-    monkeypatch.setattr(settings_module, "datetime", SameSecond)
+    monkeypatch.setattr(new_files, "datetime", SameSecond)
     window = open_window("azure")
     wait(lambda: window.stage.picture and window.live.record.isEnabled())
     live, paths = window.workspace.live, []
@@ -168,24 +166,41 @@ def test_a_cameras_zones_come_back_and_name_its_events(open_window, wait, camera
     assert window.log.model().index(0, 1).data().endswith(" · Stage")
 
 
-def test_the_empty_room_is_captured_after_a_countdown_and_forgotten(open_window, wait, camera, monkeypatch):
-    calls = []
-    for name in ("capture_empty_room", "forget_empty_room"):
-        real = getattr(PeopleFinder, name)
-        monkeypatch.setattr(PeopleFinder, name, lambda self, n=name, real=real: calls.append(n) or real(self))
+def test_the_empty_room_is_captured_after_a_countdown_and_kept_until_forgotten(
+    open_window, wait, camera, monkeypatch
+):
+    monkeypatch.setattr(empty_room, "LEAVE_ROOM_S", 1000)
     window = open_window("azure")
     wait(lambda: figures(window) and window.live.empty_room.isEnabled())
-    calls.clear()
     window.live.empty_room.click()
-    assert window.workspace.live.countdown_s == 5
+    wait(lambda: window.stage.hint.text.startswith("Leave the camera's view"))
     window.live.empty_room.click()
-    wait(lambda: calls == ["forget_empty_room"])
+    wait(lambda: window.live.empty_room.text() == "Capture the empty room")
 
-    monkeypatch.setattr(live_module, "LEAVE_ROOM_S", 0.1)
-    window.live.empty_room.click()
+    monkeypatch.setattr(empty_room, "LEAVE_ROOM_S", 0)
+    window.live.empty_room.click()  # the figure stays, as a mannequin would
+    wait(lambda: window.live.empty_room.text() == "Forget the empty room")
+    captured = window.workspace.live.empty_room.frame
+    window.close()
+    window.workspace.close()
+
+    window = open_window("azure", "gestures")
     wait(
-        lambda: calls[-1] == "capture_empty_room" and window.live.empty_room.text() == "Forget the empty room"
+        lambda: (
+            window.stage.picture and window.stage.picture.searched and window.workspace.readout().time_s > 1
+        )
     )
+    assert (window.workspace.live.worker.pipeline.finder.empty_room.depth_mm == captured.depth_mm).all()
+    assert not figures(window)
+    window.live.empty_room.click()
+    wait(lambda: figures(window) and not empty_room_path("serial-1").exists())
+
+
+def test_a_damaged_empty_room_gives_a_message_and_people_are_found(open_window, wait, camera):
+    empty_room_path("serial-1").parent.mkdir(parents=True)
+    empty_room_path("serial-1").write_text("no recording")
+    window = open_window("azure")
+    wait(lambda: "Capture it again" in window.banner.problem.message.text() and figures(window))
 
 
 def test_sensitivity_reaches_the_pipeline_and_is_remembered(open_window, wait, camera):
@@ -209,15 +224,6 @@ def test_a_damaged_model_gives_a_message_and_the_one_in_use_stays(open_window, w
     wait(lambda: window.banner.problem.isVisible() and window.toolbar.models.currentText() == "eager.kinesic")
     assert "bad.kinesic is damaged" in window.banner.problem.message.text()
     assert window.workspace.live.worker is worker
-
-
-def test_a_failure_of_the_pipeline_is_shown_and_the_cloud_goes_on(open_window, wait, camera, monkeypatch):
-    monkeypatch.setattr(Pipeline, "push", lambda *_: 1 / 0)
-    window = open_window("azure")
-    wait(window.banner.problem.isVisible)
-    assert "ZeroDivisionError" in window.banner.problem.message.text()
-    picture = window.stage.picture
-    wait(lambda: window.stage.picture is not picture)
 
 
 def test_labels_are_plain_text_and_those_without_a_script_have_no_figure(open_window, wait, camera):

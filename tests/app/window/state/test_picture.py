@@ -10,6 +10,9 @@ from app.window.state.previews import previews_of
 from recognizer.scene.finder import PeopleFinder
 from sensors.calibration import Calibration
 from sensors.frame import Frame
+from sensors.virtual.acting.duet_scripts import INTERACTIONS
+from sensors.virtual.acting.japanese import FINGER_GESTURES
+from sensors.virtual.acting.scripts import JAPANESE
 from sensors.virtual.lenses import azure_lens
 from sensors.virtual.motion import Joint
 from sensors.virtual.scenes import CAMERA, SPOT
@@ -63,8 +66,32 @@ def test_previews_move_as_a_mirror_would_and_stay_in_their_square():
     assert "my own" not in previews
     for label, direction in (("swipe_left", -1), ("swipe_right", 1)):
         preview = previews[label]
-        trail = preview.trail(preview.stroke.stop, Joint.RIGHT_HAND)
+        trail = preview.trail(preview.stroke.stop, 0, Joint.RIGHT_HAND)
         assert direction * (trail[-1, 0] - trail[0, 0]) > 0.2
     for preview in previews.values():
-        for hand in preview.hands:
-            assert (np.abs(preview.trail(preview.stroke.stop, hand) - 0.5) < 0.5).all()
+        for limb in preview.limbs:
+            assert (np.abs(preview.trail(preview.stroke.stop, *limb) - 0.5) < 0.5).all()
+
+
+def test_an_interaction_shows_two_whole_people_and_the_limbs_that_act():
+    previews = previews_of([*INTERACTIONS, "wave"], pairs=True)
+    assert tuple(previews) == INTERACTIONS
+    for preview in previews.values():
+        assert preview.joints.shape[1] == 2
+        assert (np.abs(preview.joints - 0.5) < 0.5).all()
+    for label, direction in (("approach", -1), ("depart", 1)):
+        gaps = np.abs(np.diff(previews[label].joints[:, :, Joint.PELVIS, 0]))
+        assert direction * (gaps[-1] - gaps[0]) > 0.2
+    assert {(0, Joint.RIGHT_HAND), (1, Joint.RIGHT_HAND)} <= set(previews["handshake"].limbs)
+    assert [label for label in previews if Joint.RIGHT_FOOT in dict(previews[label].limbs).values()] == [
+        "kick"
+    ]
+
+
+def test_a_finger_gesture_has_a_close_up_of_its_shape():
+    hands = {label: preview.hand for label, preview in previews_of(JAPANESE).items() if preview.hand}
+    assert set(hands) == {"come", *FINGER_GESTURES}
+    tips = {label: hand.joints[:, :, -1, :2] for label, hand in hands.items()}
+    assert set(np.argsort(tips["peace"][0, :, 1])[:2]) == {1, 2}
+    assert np.linalg.norm(tips["money"][0, 0] - tips["money"][0, 1]) < 0.15
+    assert np.ptp(tips["come"], axis=0).max() > 0.3

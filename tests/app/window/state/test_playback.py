@@ -53,4 +53,4 @@ def test_the_timeline_zooms_about_the_playhead_and_stays_in_the_recording():
 
 
 def test_the_clock_carries():
-    assert [clock(59.96), clock(67.3), clock(3600, tenths=False)] == ["1:00.0", "1:07.3", "60:00"]
+    assert [clock(59.96), clock(67.3), clock(3600, tenths=False)] == ["1:00.0", "1:07.3", "1:00:00"]
