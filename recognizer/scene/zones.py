@@ -45,7 +45,10 @@ def load_zones(camera_id: str) -> tuple[Zone, ...]:
     """The zones last saved for a camera; none if there never were any."""
     path = zones_path(camera_id)
     try:
-        return _zones(read_versioned(path, FORMAT_VERSION).get("zones"))
+        stored = read_versioned(path, FORMAT_VERSION)
+        if unknown := stored.keys() - {"camera", "zones"}:
+            raise ValueError(f"there is no field {min(unknown)[:80]!r}")
+        return _zones(stored.get("zones"))
     except FileNotFoundError:
         return ()
     except (OSError, ValueError) as error:

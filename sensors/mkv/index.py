@@ -130,7 +130,7 @@ class _Walk:
                 f"It is damaged in more than {MAX_DAMAGED_STRETCHES:,} places. Use another copy."
             )
         blocks, accelerations = self._counts_before_cluster
-        if len(self.blocks) > blocks and self._file.fails_checksum(self._cluster_at):
+        if len(self.blocks) == blocks or self._file.fails_checksum(self._cluster_at):
             del self.blocks[blocks:], self.accelerations[accelerations:]
 
     def _other(self, element_id: int, start: int, end: int) -> None:
@@ -175,6 +175,8 @@ class _Walk:
             elif element_id not in SKIPPED_IN_CLUSTER:
                 raise ebml.DamageError
             at = end
+        if self.header.own and len(self.blocks) == self._counts_before_cluster[0]:
+            raise ebml.DamageError  # each of ours holds a frame
         return at
 
     def _timestamp(self, start: int, end: int) -> int:

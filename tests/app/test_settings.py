@@ -1,5 +1,4 @@
 import json
-import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,8 +9,7 @@ from app.outputs.spot import Spot
 from app.settings import OutputChoice, Settings, load_settings, settings_path, update_settings
 from recognizer.errors import DataError
 
-VERSION_1 = Path(__file__).with_name("settings-version-1.json")
-"""Written by Kinesic 0.1. It must open for ever."""
+VERSION_1 = Path(__file__).parents[1] / "formats" / "files" / "v1-settings.json"
 MEANT = Settings(
     sensitivity=0.25,
     outputs={
@@ -93,19 +91,3 @@ def test_a_newer_file_is_neither_read_nor_replaced(path):
         with pytest.raises(DataError, match="newer"):
             attempt()
     assert "novel" in path.read_text()
-
-
-def test_a_cut_or_corrupt_file_gives_settings_or_one_line(path):
-    rng, whole, messages = random.Random(0), path.read_bytes().rstrip(), []
-    for _ in range(60):
-        at = rng.randrange(len(whole))
-        path.write_bytes(whole[:at])
-        with pytest.raises(DataError):
-            load_settings()
-        path.write_bytes(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
-        try:
-            assert not load_settings().outputs.get("keys", OutputChoice()).on
-        except DataError as error:
-            messages.append(str(error))
-    assert len(messages) > 40
-    assert not any("\n" in message for message in messages)
