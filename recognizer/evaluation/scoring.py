@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognizer.sessions.labels import IGNORE, Span
 
@@ -127,7 +128,7 @@ def score_events(matches: Iterable[Matches]) -> EventScores:
 def best_gestures(
     steps: Sequence["Step"], spans: Iterable[Span], labels: Sequence[str]
 ) -> list[tuple[Span, str | None]]:
-    """Each scored span with the label whose scores add up highest for its performer; None if never seen."""
+    """Each scored span with its performer's best-scoring label; None if they were never seen."""
     times_s = [step.time_s for step in steps]
     guesses: list[tuple[Span, str | None]] = []
     for span in scored_spans(spans, labels):
@@ -137,8 +138,13 @@ def best_gestures(
             for step in during
             if (person := performer(span, step.scene.people)) and person.track in step.scores
         ]
-        guesses.append((span, labels[np.sum(scores, axis=0).argmax()] if scores else None))
+        guesses.append((span, labels[best_scoring(np.array(scores))] if scores else None))
     return guesses
+
+
+def best_scoring(scores: NDArray[np.float32]) -> int:
+    """The best label over a span's (steps, labels). Later steps weigh more, as they have seen more of it."""
+    return int((np.arange(1, len(scores) + 1) ** 2 @ scores).argmax())
 
 
 def clip_accuracy(guesses: Iterable[tuple[Span, str | None]]) -> float | None:

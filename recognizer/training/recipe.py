@@ -69,20 +69,20 @@ GESTURE_PAPER = Recipe(
 
 RECIPES = {
     "gesture": Recipe(
-        GestureDesign(),
+        GestureDesign(probes=True),
         Augmentation(
             yaw_rad=0.45,
             tilt_rad=0.17,
-            scale=0.14,
+            scale=0.2,
             shift_m=0.05,
             roi_jitter_m=0.04,
-            reach=0.35,
-            hidden_legs_share=0.15,
+            reach=0.6,
+            hidden_legs_share=0.05,
             hidden_hand_share=0.25,
             max_thinning=0.4,
-            max_speed=1.35,
+            max_speed=1.6,
         ),
-        updates=2000,
+        updates=1200,
         reels=8,
         muon=True,
         learning_rate=0.003,

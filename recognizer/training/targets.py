@@ -66,6 +66,8 @@ def targets_for(
 
 
 def loss_of(decision: Decision, targets: Targets) -> Tensor:
+    """A network of several streams gives each one's decision, along a first axis."""
+    targets = Targets(*(column.expand_as(decision.elapsed_s) for column in targets))
     log_chances = decision.logits.log_softmax(-1)
     right = log_chances.gather(-1, targets.classes[..., None])[..., 0]
     right = torch.where(targets.optional, torch.logaddexp(right, log_chances[..., 0]), right)

@@ -144,7 +144,7 @@ class Trainer:
 def _optimisers(network: nn.Module, recipe: Recipe) -> dict[str, torch.optim.Optimizer]:
     hidden, matrices, others = [], [], []
     for name, weight in network.named_parameters():
-        if recipe.muon and weight.ndim == 2 and min(weight.shape) >= 32 and not name.startswith("head."):
+        if recipe.muon and weight.ndim == 2 and min(weight.shape) >= 32 and "head" not in name.split("."):
             hidden.append(weight)
         elif weight.ndim > 1:
             matrices.append(weight)

@@ -8,7 +8,14 @@ import torch
 from numpy.typing import NDArray
 
 from models.model_file import Model
-from recognizer.evaluation.scoring import CLIP_TAIL_S, Matches, match_events, score_events, scored_spans
+from recognizer.evaluation.scoring import (
+    CLIP_TAIL_S,
+    Matches,
+    best_scoring,
+    match_events,
+    score_events,
+    scored_spans,
+)
 from recognizer.sessions.labels import Span
 from recognizer.stream.events import Event, Trigger
 from recognizer.training.augment import Augmentation, parts_of
@@ -58,12 +65,12 @@ def track_scores(model: Model, track: Track, pause_s: float = MAX_PAUSE_S) -> ND
 
 
 def clip_guesses(model: Model, track: Track, scores: NDArray[np.float32]) -> list[tuple[Span, str]]:
-    """Each scored span with the label whose scores add up highest."""
+    """Each scored span with its best-scoring label."""
     guesses = []
     for span in scored_spans(track.spans, model.labels):
         first, last = max(span.start_s, 0), span.end_s + CLIP_TAIL_S
         during = scores[round(first * model.step_hz) : round(last * model.step_hz) + 1]
-        guesses.append((span, model.labels[during.sum(0).argmax()]))
+        guesses.append((span, model.labels[best_scoring(during)]))
     return guesses
 
 

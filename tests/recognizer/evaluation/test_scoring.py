@@ -68,6 +68,11 @@ def test_the_performer_is_at_the_spans_place_or_else_nearest():
     assert performer(Span(0, 1, "wave", "1"), []) is None
 
 
+def test_a_gesture_that_begins_like_another_is_named_by_its_end():
+    steps = [step(1 + index / 10, {1: [0.9, 0.1] if index < 6 else [0.1, 0.9]}) for index in range(10)]
+    assert best_gestures(steps, [Span(1, 2, LABELS[1], "1")], LABELS)[0][1] == LABELS[1]
+
+
 def test_the_best_gesture_sums_the_performers_scores_until_just_after_the_span():
     steps = [
         step(0.9, {1: [1, 0], 2: [1, 0]}),
