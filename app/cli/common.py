@@ -76,7 +76,7 @@ def check_output(path: Path, force: bool) -> None:
     for place in (path.parent, path):
         if place.exists() and not os.access(place, os.W_OK):
             raise DataError(
-                f"You may not write to {place.absolute()}. Choose another, or change its permissions."
+                f"You may not write to {place.resolve()}. Choose another, or change its permissions."
             )
 
 

@@ -22,7 +22,7 @@ def convert_session(
     lens, fps, camera_id = recording.calibration, recording.fps, recording.camera_id
     with replacing(out) as draft:
         with RecordingWriter(
-            draft, lens, fps, compact=compact, overwrite=True, camera_id=camera_id
+            draft, lens, fps, compact=compact, overwrite=True, camera_id=camera_id, draft_for=out
         ) as writer:
             for frame in recording.frames():
                 writer.write(frame)

@@ -43,8 +43,10 @@ class RecordingWriter:
         compact: bool = False,
         overwrite: bool = False,
         camera_id: str | None = None,
+        draft_for: Path | None = None,
     ) -> None:
-        self.path = Path(path)
+        """`draft_for` is the file that messages name, when `path` is thrown away after a failure."""
+        self.path, self._draft_for = Path(path), draft_for
         self.frame_count = 0
         if not layout.MIN_FPS <= fps <= layout.MAX_FPS:
             raise SourceError(f"Cannot record at {fps} frames/s. Use {layout.MIN_FPS} to {layout.MAX_FPS}.")
@@ -123,7 +125,7 @@ class RecordingWriter:
     def _check_space(self) -> None:
         self.spare_bytes = spare_bytes(self.path.absolute().parent)
         if not self.spare_bytes:
-            raise self._stopped("the disk is almost full", "Free some space, or record to another disk.")
+            raise self._stopped("the disk is almost full", "Free some space, or use another disk.")
 
     def _create(self) -> FileIO:
         if self._overwrite and self.path.is_file():
@@ -194,6 +196,8 @@ class RecordingWriter:
         return self._stopped(str(error.strerror), "Check the path, its permissions and the free disk space.")
 
     def _stopped(self, cause: str, next_step: str) -> SourceError:
+        if self._draft_for:
+            return SourceError(f"Cannot write {self._draft_for}: {cause}. {next_step}")
         kept = f" The {self.frame_count} frames so far are kept." if self.frame_count else ""
         return SourceError(f"Cannot record to {self.path}: {cause}.{kept} {next_step}")
 

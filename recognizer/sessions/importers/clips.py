@@ -60,7 +60,7 @@ def import_clips(
         raise DataError(f"{dest} is a file. Give a folder for the sessions.")
     dest.mkdir(parents=True, exist_ok=True)
     if not os.access(dest, os.W_OK):
-        raise DataError(f"You may not write into {dest}. Choose another folder, or change its permissions.")
+        raise DataError(f"You may not write to {dest.resolve()}. Choose another, or change its permissions.")
     wanted = [clip for clip in clips if overwrite or not _path(dest, clip).exists()]
     problems = []
     try:
@@ -85,7 +85,9 @@ def _write(dest: Path, overwrite: bool, job: Clip | LateClip) -> str | None:
     try:
         clip = job.make() if isinstance(job, LateClip) else job
         with replacing(path) as draft:
-            with RecordingWriter(draft, clip.calibration, clip.fps, compact=True, overwrite=True) as writer:
+            with RecordingWriter(
+                draft, clip.calibration, clip.fps, compact=True, overwrite=True, draft_for=path
+            ) as writer:
                 for number, depth_mm in enumerate(clip.read()):
                     writer.write(Frame(depth_mm, round(number * 1e6 / clip.fps), clip.calibration))
             if clip.label and (overwrite or not labels_path(path).exists()):

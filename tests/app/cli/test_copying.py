@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from recognizer.sessions.labels import labels_path
+from sensors.mkv import writer as writer_module
 from sensors.mkv.reader import Recording
 from sensors.mkv.writer import RecordingWriter
 from tests.sensors.samples import contents, make_frames, wait_until, write
@@ -48,6 +49,15 @@ def test_an_interrupted_convert_changes_nothing(kinesic, original, tmp_path, mon
     monkeypatch.setattr(RecordingWriter, "write", interrupted_write)
     result = kinesic("convert", original, out, "--force")
     assert (result.code, result.err, files(tmp_path)) == (128 + number, "", before)
+
+
+def test_a_disk_that_fills_up_changes_nothing_and_promises_nothing(kinesic, original, tmp_path, monkeypatch):
+    spare, before = iter([1, 1, 0]), files(tmp_path)
+    monkeypatch.setattr(writer_module, "FRAMES_BETWEEN_SPACE_CHECKS", 1)
+    monkeypatch.setattr(writer_module, "spare_bytes", lambda _: next(spare))
+    message = kinesic("convert", original, tmp_path / "b.mkv").err
+    assert message.startswith(f"Cannot write {tmp_path / 'b.mkv'}: the disk is almost full. Free")
+    assert files(tmp_path) == before
 
 
 def test_a_copy_of_a_damaged_recording_says_so_and_still_fits_its_labels(kinesic, original, tmp_path):
