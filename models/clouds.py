@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -41,4 +42,5 @@ class Clouds:
     @classmethod
     def of(cls, sequences: Sequence[Sequence[NDArray[np.float32]]]) -> Self:
         clouds = [cloud for sequence in sequences for cloud in sequence]
-        return cls(np.concatenate(clouds), np.cumsum([0, *map(len, clouds)]), len(sequences))
+        offsets = np.array([0, *accumulate(map(len, clouds))], np.int64)
+        return cls(np.concatenate(clouds), offsets, len(sequences))

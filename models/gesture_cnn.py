@@ -7,9 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.causal import CausalNetwork
 from models.clouds import Clouds, Subject
+from models.encodings import Encoding
 from models.network import Network
-from models.voxels import BODY_ROI, FULL, HAND_ROI, KERNEL, PATCH_VALUES, sparse_patches
+from models.probe_stream import ProbeStream, TwoStreams
+from models.rows import max_of_runs, spread_rows, sum_of_runs
+from models.voxels import FULL, KERNEL, PATCH_VALUES
 
 
 @dataclass(frozen=True)
@@ -23,20 +27,25 @@ class GestureDesign:
     time_layers: int = 5
     """Dilations double from 1, so five layers look back 62 steps."""
     dropout: float = 0.1
+    probes: bool = False
+    """Whether a second stream decides too, from the body's distance to fixed probes."""
 
     @property
     def subject(self) -> Subject:
         return Subject.PERSON_AND_HAND if self.hand else Subject.PERSON
 
+    @property
+    def encoding(self) -> Encoding:
+        return Encoding("patches", [self.probes])
+
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        return [
-            torch.from_numpy(array)
-            for one in map(sparse_patches, parts, (BODY_ROI, HAND_ROI))
-            for array in one
-        ]
+        return [torch.from_numpy(array) for array in self.encoding(parts)]
 
     def build(self, labels: int) -> Network:
-        return GestureCnn(self, labels)
+        voxels = GestureCnn(self, labels)
+        if not self.probes:
+            return voxels
+        return TwoStreams(voxels, ProbeStream(self.time_width, self.time_layers, self.dropout, labels))
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Module:
@@ -65,8 +74,8 @@ class Landmarks(nn.Module):
         nn.init.zeros_(self.by_shape.weight)
         self.project = nn.Sequential(nn.BatchNorm1d(3 * count), nn.Linear(3 * count, design.time_width))
 
-    def forward(self, values: Tensor, shapes: Tensor, steps: Tensor, count: int) -> Tensor:
-        """(count, time_width) from each patch's values, its features and the step that it belongs to."""
+    def forward(self, values: Tensor, shapes: Tensor, slots: Tensor, slot_offsets: Tensor) -> Tensor:
+        """(steps, time_width) from each patch's values, features and slot, and where each step's begin."""
         by_shape = self.by_shape(shapes).float()
         motion = values[:, KERNEL**3 : -3].abs().sum(1, keepdim=True).float()
         with torch.autocast(values.device.type, enabled=False):
@@ -74,9 +83,7 @@ class Landmarks(nn.Module):
             cues = torch.cat([self.SHARPNESS * places, motion.add_(0.5).log_()], dim=1)
             weights = torch.addmm(by_shape, cues, self.ways).clamp(-30, 30).exp()
             weighted = (weights[:, :, None] * functional.pad(places, (0, 1), value=1)[:, None]).flatten(1)
-            sums = (
-                weighted.new_zeros(count, weighted.shape[1]).index_add_(0, steps, weighted).view(count, -1, 4)
-            )
+            sums = sum_of_runs(weighted, slots, slot_offsets).view(-1, len(self.WAYS_AND_MOTION), 4)
         features: Tensor = self.project((sums[..., :3] / (sums[..., 3:] + 1e-9)).flatten(1))
         return features
 
@@ -99,56 +106,20 @@ class FrameEncoder(nn.Module):
         dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
         values = values.to(dtype).div_(FULL)
         patches = self.patch(values)
-        count, width = len(rows), patches.shape[1]
-        windows = patches.new_zeros(8 * count, width).index_copy_(0, slots, patches)
-        blocks = self.widen(self.block(windows.view(count, 8 * width)))
-        # A bag's max is torch's quickest maximum over runs of unequal length. CUDA's lacks bfloat16.
-        pooled = functional.embedding_bag(rows, blocks.float(), block_offsets[:-1], mode="max")
-        features: Tensor = self.project(pooled)
+        windows = spread_rows(patches, slots, 8 * rows.shape[0])
+        blocks = self.widen(self.block(windows.view(-1, 8 * patches.shape[1])))
+        features: Tensor = self.project(max_of_runs(blocks, rows, block_offsets))
         if self.landmarks:
-            steps = torch.bucketize(slots // 8, block_offsets[1:], right=True)
-            features = self.landmarks(values, patches, steps, len(pooled)).add(features, alpha=0.5)
+            features = self.landmarks(values, patches, slots, 8 * block_offsets).add(features, alpha=0.5)
         return features
 
 
-class CausalLayer(nn.Module):
-    """A residual convolution over a step and two earlier ones."""
-
-    def __init__(self, width: int, dilation: int, dropout: float) -> None:
-        super().__init__()
-        self.dilation = dilation
-        self.norm = nn.LayerNorm(width)
-        self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.GELU(), nn.Dropout(dropout))
-
-    def forward(self, steps: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
-        """(sequences, steps, width) and the 2 * dilation inputs before them; returns both, moved on."""
-        length, gap = steps.shape[1], self.dilation
-        line = torch.cat([past, self.norm(steps)], dim=1)
-        taps = torch.cat([line[:, :length], line[:, gap : gap + length], line[:, 2 * gap :]], dim=2)
-        return steps + self.mix(taps), line[:, length:]
-
-
-class GestureCnn(Network):
+class GestureCnn(CausalNetwork):
     def __init__(self, design: GestureDesign, labels: int) -> None:
-        super().__init__()
-        dilations = [2**layer for layer in range(design.time_layers)]
+        super().__init__(design.time_width, design.time_layers, design.dropout, labels)
         self.body = FrameEncoder(design, landmarks=True)
         self.hand = FrameEncoder(design) if design.hand else None
-        self.layers = nn.ModuleList(CausalLayer(design.time_width, gap, design.dropout) for gap in dilations)
-        self.norm = nn.LayerNorm(design.time_width)
-        self.head = nn.Linear(design.time_width, labels + 2)
-        self._past_lengths = [2 * gap for gap in dilations]
-
-    def empty_memory(self, sequences: int) -> Tensor:
-        return self.head.weight.new_zeros(sequences, sum(self._past_lengths), self.head.in_features)
 
     def features(self, *encoded: Tensor) -> Tensor:
         features: Tensor = self.body(*encoded[:4]).float()
         return features + self.hand(*encoded[4:]) if self.hand else features
-
-    def decide(self, features: Tensor, memory: Tensor, every: int) -> tuple[Tensor, Tensor]:
-        pasts = []
-        for layer, past in zip(self.layers, memory.split(self._past_lengths, dim=1), strict=True):
-            features, past = layer(features, past)
-            pasts.append(past)
-        return self.head(self.norm(features[:, every - 1 :: every])), torch.cat(pasts, dim=1)

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from models.clouds import Clouds, Subject
+from models.encodings import Encoding
 from models.network import Network
 from models.point_layers import Cbam, PointNet, max_over_members
-from models.point_sampling import Ball, group_points
 
 FLOW_UNIT_MM = 70.0
 PLACE_UNIT_MM = 400.0
@@ -62,10 +62,13 @@ class InteractionDesign:
         gaps = [spacing for spacing in self.spacings for _ in range(self.segment_frames)]
         return [sum(gaps[frame + 1 :]) for frame in range(len(gaps))]
 
+    @property
+    def encoding(self) -> Encoding:
+        balls = list(zip(self.centroids, self.neighbours, self.radii_m, strict=True))
+        return Encoding("groups", ((self.drawn_points, self.kept_points, self.previous_points), balls))
+
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        balls = map(Ball, self.centroids, self.neighbours, self.radii_m)
-        groups = group_points(parts[0], self.drawn_points, self.kept_points, self.previous_points, *balls)
-        return [torch.from_numpy(array) for array in groups]
+        return [torch.from_numpy(array) for array in self.encoding(parts)]
 
     def build(self, labels: int) -> Network:
         return InteractionTransformer(self, labels)
@@ -122,11 +125,11 @@ class FrameEncoder(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """From the arrays of `Groups`."""
         small = self.first(first.flatten(0, 1).float().mul_(self.first_scales))
-        small = self.attention(small.view(len(first), first.shape[1], -1)).flatten(0, 1)
+        small = self.attention(small.view(first.shape[0], first.shape[1], -1)).flatten(0, 1)
         gathered = small.index_select(0, members.flatten()).view(-1, members.shape[2], small.shape[1])
         offsets = second.flatten(0, 1).to(small.dtype).div_(self._second_unit_mm)
         large = self.second(torch.cat([offsets, gathered], dim=2))
-        large = large.view(len(places), places.shape[1], -1)
+        large = large.view(places.shape[0], places.shape[1], -1)
         regions = torch.cat([places.to(large.dtype).div_(PLACE_UNIT_MM), large], dim=2)
         return max_over_members(large), self.spatial(regions)
 
@@ -188,14 +191,14 @@ class InteractionTransformer(Network):
         oldest = torch.arange(every - 1, steps, every, device=line.device)
         windows = line.index_select(1, (oldest[:, None] + self.places).flatten())
         outputs = self.classify(windows.view(-1, len(self.places), self._width))
-        return outputs.view(sequences, len(oldest), -1), line[:, steps:]
+        return outputs.view(sequences, oldest.shape[0], -1), line[:, steps:]
 
     def streams(self, windows: Tensor) -> Tensor:
         """(windows, 1 + segments, width): the global feature, then each segment's partial one."""
         timing = nn.functional.linear(self.codes, self.temporal.weight)
         timed = windows + nn.functional.pad(timing, (self._width - timing.shape[1], 0))
         partial = max_over_members(timed.view(-1, self._segment_frames, self._width)).relu()
-        partial = partial.view(len(windows), -1, self._width)
+        partial = partial.view(windows.shape[0], -1, self._width)
         return torch.cat([max_over_members(partial)[:, None], partial], dim=1)
 
     def classify(self, windows: Tensor) -> Tensor:

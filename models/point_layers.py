@@ -16,7 +16,7 @@ def max_over_members(sets: Tensor) -> Tensor:
         return sets.amax(1)
     # Pooling remembers its winners, which makes the backward pass several times cheaper than amax's.
     image = sets[None].permute(0, 3, 1, 2)
-    return functional.max_pool2d(image, (1, sets.shape[1])).permute(0, 2, 3, 1).reshape(len(sets), -1)
+    return functional.max_pool2d(image, (1, sets.shape[1])).permute(0, 2, 3, 1).reshape(sets.shape[0], -1)
 
 
 class PointNet(nn.Module):
@@ -32,7 +32,7 @@ class PointNet(nn.Module):
 
     def forward(self, sets: Tensor) -> Tensor:
         rows = self.each(sets.flatten(0, 1))
-        pooled: Tensor = self.after(max_over_members(rows.view(len(sets), sets.shape[1], -1)))
+        pooled: Tensor = self.after(max_over_members(rows.view(sets.shape[0], sets.shape[1], -1)))
         return pooled
 
 

@@ -58,7 +58,7 @@ def evaluate(
 
     from models.model_file import load_model
     from recognizer.evaluation import evaluate as evaluation
-    from recognizer.evaluation.page import report_page
+    from recognizer.evaluation.page import write_report
     from recognizer.evaluation.summary import summarise
 
     loaded = load_model(model)
@@ -78,7 +78,7 @@ def evaluate(
     else:
         print(_describe(results))
     if report:
-        report.write_text(report_page(summary, Path(model).name), encoding="utf-8")
+        write_report(report, summary, Path(model).name)
         tell(f"Wrote {report}.")
 
 

@@ -1,11 +1,14 @@
 """`kinesic export`: one frame of a recording, for other programs."""
 
+import math
+from contextlib import closing
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import ForceOption, check_output, progress
+from app.cli.common import ForceOption, check_output, progress, tell
 from recognizer.errors import DataError
 
 if TYPE_CHECKING:
@@ -35,34 +38,38 @@ def export(
 
     from PIL import Image
 
+    from models.whole_file import replacing
     from sensors.mkv.reader import Recording
 
     with Recording(file) as recording:
         if frame >= len(recording):
             raise DataError(f"{file} has {len(recording)} frames, counted from 0. Give a lower --frame.")
         chosen = recording[frame]
-        tracks = _tracks(recording, frame) if people else None
-    if kind == ".png":
-        Image.fromarray(chosen.depth_mm if tracks is None else tracks).save(out, "PNG")
-    else:
-        _write_ply(
-            out, chosen if tracks is None else replace(chosen, depth_mm=chosen.depth_mm * (tracks > 0))
-        )
+        tracks = _tracks(recording, chosen) if people else None
+    with replacing(out) as draft:
+        if kind == ".png":
+            Image.fromarray(chosen.depth_mm if tracks is None else tracks).save(draft, "PNG")
+        elif tracks is None:
+            _write_ply(draft, chosen)
+        else:
+            _write_ply(draft, replace(chosen, depth_mm=chosen.depth_mm * (tracks > 0)))
 
 
-def _tracks(recording: "Recording", index: int) -> "NDArray[np.uint16]":
+def _tracks(recording: "Recording", chosen: "Frame") -> "NDArray[np.uint16]":
     """Track numbers depend on all that went before, so the finder runs from the start."""
     from recognizer.scene.finder import UPDATE_HZ, PeopleFinder
 
-    finder = PeopleFinder()
-    with progress("Following people") as report:
-        due_s = 0.0
-        for earlier, time_s in enumerate(recording.times_s[:index]):
-            if time_s >= due_s:
-                finder.update(recording[earlier])
-                due_s = time_s + 0.9 / UPDATE_HZ
-                report(earlier, index)
-    return finder.update(recording[index]).paint(recording[index])
+    finder, first_us, due_us = PeopleFinder(), None, -math.inf
+    frames = recording.frames(lambda timestamp_us: timestamp_us >= min(due_us, chosen.timestamp_us))
+    with closing(frames), progress("Following people") as report:
+        for earlier in takewhile(lambda frame: frame.timestamp_us < chosen.timestamp_us, frames):
+            finder.update(earlier)
+            due_us = earlier.timestamp_us + 0.9e6 / UPDATE_HZ
+            first_us = earlier.timestamp_us if first_us is None else first_us
+            report(earlier.timestamp_us - first_us, chosen.timestamp_us - first_us)
+    if recording.warning:
+        tell(recording.warning)
+    return finder.update(chosen).paint(chosen)
 
 
 def _write_ply(path: Path, frame: "Frame") -> None:

@@ -25,18 +25,21 @@ def label(
         store = LabelStore(file, recording.duration_s)
         editor = LabelEditor(store.load(), recording.duration_s, lambda: None)
 
-        from models.model_file import load_model
+        from models.live import open_live_model
         from recognizer.scene.zones import load_zones
         from recognizer.stream.pipeline import Pipeline, run
 
-        pipeline = Pipeline(load_model(model), zones=load_zones(recording.camera_id))
+        pipeline = Pipeline(open_live_model(model), zones=load_zones(recording.camera_id))
         predicted = []
-        with closing(recording.frames()) as frames, progress("Recognising") as report:
+        with closing(recording.frames(pipeline.wants)) as frames, progress("Recognising") as report:
             for step in run(pipeline, frames):
                 predicted += [span_of_event(event, step.scene, person) for event in step.events]
                 report(step.time_s, recording.duration_s)
+    if recording.warning:
+        tell(recording.warning)
     added = editor.accept(predicted)
     if added and (backup := store.save(editor.labels)):
         tell(f"The earlier labels file is kept as {backup}.")
-    where = f" to {store.path}. Check them with: kinesic {file}" if added else "."
+    quoted = f'"{file}"' if " " in str(file) else file  # double quotes suit every shell
+    where = f" to {store.path}. Check them with: kinesic {quoted}" if added else "."
     tell(f"Added {added} of {len(predicted)} predictions{where}")

@@ -55,9 +55,10 @@ def recognize(
     """
     from app.cli.sending import Sending
     from app.cli.watching import Watch
+    from app.empty_room import load_empty_room
     from sensors.catalog import open_source
 
-    # Before torch loads, so that mistakes show at once.
+    # Before the model loads, so that mistakes show at once.
     outputs, marked = chosen_outputs(given), None if spot is None else parse_spot(spot)
     if (marked or everyone) and not outputs:
         raise OutputError("--spot and --everyone apply only to outputs. Name one, such as --osc 9000.")
@@ -70,10 +71,12 @@ def recognize(
         if outputs and not everyone:
             marked = marked or _remembered_spot(opened.camera_id, zones)
 
-        from models.model_file import load_model
+        from models.live import open_live_model
         from recognizer.stream.pipeline import Pipeline
 
-        pipeline = Pipeline(load_model(model), zones=zones, sensitivity=sensitivity)
+        pipeline = Pipeline(open_live_model(model), zones=zones, sensitivity=sensitivity)
+        if opened.live:
+            pipeline.finder.empty_room = load_empty_room(opened.camera_id)
         check_gestures(given, pipeline.model.labels)
         sending = stack.enter_context(Sending(outputs, None if everyone else marked))
         if watch:
@@ -114,6 +117,8 @@ def _play(
         for step in run(pipeline, limit_seconds(timed, seconds)):
             on_step(step)
             yield from step.events
+    if isinstance(source, Recording) and source.warning:
+        tell(source.warning)
 
 
 def _print(event: "Event", json: bool, held_back: bool) -> None:

@@ -1,11 +1,10 @@
 """Takes played through the live pipeline, and scored."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import torch
-
+from models.live import LiveModel, live_model
 from models.model_file import Model
 from recognizer.evaluation.scoring import (
     EventScores,
@@ -19,7 +18,6 @@ from recognizer.parallel import map_on_all_cores
 from recognizer.sessions.labels import Span
 from recognizer.sessions.session import Take
 from recognizer.stream.pipeline import Pipeline, run
-from sensors.frame import Frame
 
 
 @dataclass(frozen=True)
@@ -54,17 +52,22 @@ def evaluate(
 ) -> Report:
     """Each take gets a fresh pipeline with default settings, as `kinesic recognize` would give it."""
     outcomes = []
-    for outcome in map_on_all_cores(partial(play, model), takes):
+    # A process for each core would exhaust a small GPU's memory.
+    live = live_model(model, "cpu")
+    for outcome in map_on_all_cores(partial(play, live), takes):
         outcomes.append(outcome)
         on_progress(len(outcomes), len(takes))
     return Report(outcomes)
 
 
-def play(model: Model, take: Take) -> Outcome:
-    times_us: list[int] = []
-    # Finding people is most of the work, and a process for each core would exhaust a small GPU's memory.
-    pipeline = Pipeline(model, device=torch.device("cpu"))
-    steps = list(run(pipeline, _noting_times(take.frames(), times_us)))
+def play(model: LiveModel, take: Take) -> Outcome:
+    pipeline, times_us = Pipeline(model), []
+
+    def wanted(timestamp_us: int) -> bool:
+        times_us.append(timestamp_us)
+        return pipeline.wants(timestamp_us)
+
+    steps = list(run(pipeline, take.frames(wanted)))
     # The last frame lasts as long as the others.
     duration_s = (
         (times_us[-1] - times_us[0]) / 1e6 * len(times_us) / (len(times_us) - 1) if times_us[1:] else 0.0
@@ -72,9 +75,3 @@ def play(model: Model, take: Take) -> Outcome:
     events = [event for step in steps for event in step.events]
     matches = match_events(events, take.spans, model.labels, duration_s)
     return Outcome(take, matches, best_gestures(steps, take.spans, model.labels))
-
-
-def _noting_times(frames: Iterable[Frame], times_us: list[int]) -> Iterator[Frame]:
-    for frame in frames:
-        times_us.append(frame.timestamp_us)
-        yield frame

@@ -29,6 +29,7 @@ from recognizer.training.tracks import prepare_tracks
 from recognizer.training.train import train
 from recognizer.training.validation import clip_guesses, matches_at, track_scores
 from sensors.frame import Frame
+from sensors.wanted import Wanted, every_frame
 
 TRAINING_PEOPLE, TEST_PEOPLE = ("1", "3", "5", "7"), ("2", "4")
 CLASSIFIERS = {"gesture-paper": "3D CNN", "gesture-lstm": "LSTM variant", "forest": "Random forest"}
@@ -59,9 +60,10 @@ class PublishedClip:
     def identity(self) -> str:
         return f"{self.file.path} {self.file.path.stat().st_mtime_ns}"
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
         for index, depth_mm in enumerate(utd_mhad.read_depth(self.file.path)):
-            yield Frame(depth_mm, round(index * 1e6 / utd_mhad.FPS), CALIBRATION)
+            if wanted(timestamp_us := round(index * 1e6 / utd_mhad.FPS)):
+                yield Frame(depth_mm, timestamp_us, CALIBRATION)
 
 
 def score_row(clips: Sequence[PublishedClip], work: Path, job: tuple[str, Recipe]) -> dict[str, Any]:

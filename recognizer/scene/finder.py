@@ -4,17 +4,16 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-import numpy as np
-import torch
-
 import resources
-from models.people_net import PeopleNet, load_people_net
+from models.people_graphs import PeopleGraphs, open_people_graphs
 from recognizer.scene.background import Background
+from recognizer.scene.carrying import carry
+from recognizer.scene.kernel import Floats
 from recognizer.scene.leveller import Leveller
-from recognizer.scene.outline import Outline
+from recognizer.scene.outline import CENTRE_PITCH_M, Outline
 from recognizer.scene.scene import Person, Scene
-from recognizer.scene.scouting import find_leads
-from recognizer.scene.sight import Floats, Sight, sight_of
+from recognizer.scene.scouting import Scouting
+from recognizer.scene.sight import Sight, sight_of
 from recognizer.scene.sighting import Sighting, examine, share_out
 from recognizer.scene.tracker import Tracker
 from recognizer.scene.zones import Zone
@@ -23,27 +22,24 @@ from sensors.frame import Frame
 SHIPPED_NET = resources.FOLDER / "models" / "people.safetensors"
 UPDATE_HZ = 15
 MAX_WATCHED = 4
-SCOUTING_TURNS = 7
 LOOKS_AT_FIRST = 16
 LOOKS_LATER = 1
 AFRESH_AFTER_S = 0.5
-CENTRE_PITCH_M = 0.05
 ZONE_MARGIN_M = 0.1  # someone who sways on a zone's edge stays inside
 WATCHED_MARGIN_M = 0.3  # and two people at one distance do not take turns at being fourth
 
 
 class PeopleFinder:
-    def __init__(self, zones: Iterable[Zone] = (), net: PeopleNet | None = None) -> None:
+    def __init__(self, zones: Iterable[Zone] = (), net: PeopleGraphs | None = None) -> None:
         self.zones: Sequence[Zone] = tuple(zones)
         self._net = net or _shipped_net()
         self._background = Background()
         self._leveller = Leveller()
         self._tracker = Tracker()
         self._people: dict[int, Person] = {}
-        self._capture_next = False
         self._timestamp_us: int | None = None
         self._time_s = 0.0
-        self._turn = 0
+        self._scouting: Scouting | None = None
 
     @property
     def empty_room(self) -> Frame | None:
@@ -54,37 +50,23 @@ class PeopleFinder:
     def empty_room(self, frame: Frame | None) -> None:
         self._background.empty_room = frame
 
-    def capture_empty_room(self) -> None:
-        """Take the next frame for the empty room: nothing in it will be, or be part of, a person."""
-        self._capture_next = True
-
-    def forget_empty_room(self) -> None:
-        self._capture_next, self._background.empty_room = False, None
-
-    @torch.inference_mode()
     def update(self, frame: Frame) -> Scene:
         """Call about UPDATE_HZ times a second of stream time."""
         afresh = self._advance(frame) > AFRESH_AFTER_S
         sight = sight_of(frame)
         self._leveller.look(sight, frame.gravity, self._time_s)
         self._background.learn(frame)
-        if self._capture_next:
-            self._capture_next, self._background.empty_room = False, frame
 
         sightings = self._find(sight, afresh)
         share_out(list(sightings.values()))
-        outlines = {
-            track: Outline.around(seen.anchor.copy(), self._leveller.level.down, seen.relief, seen.body)
-            for track, seen in sightings.items()
-        }
+        outlines = {track: Outline.of(sighting) for track, sighting in sightings.items()}
         if outlines and self._leveller.needs_bodies:
             body = next(iter(outlines.values())).points(sight, self._leveller.level, CENTRE_PITCH_M)
             self._leveller.follow_body(body, self._time_s)
 
         level = self._leveller.level
-        clouds = {track: outline.points(sight, level, CENTRE_PITCH_M) for track, outline in outlines.items()}
-        centres = {track: np.median(cloud, axis=0).tolist() for track, cloud in clouds.items() if len(cloud)}
-        self._people = self._place(centres)
+        centres = {track: outline.centre(sight, level) for track, outline in outlines.items()}
+        self._people = self._place({track: centre for track, centre in centres.items() if centre})
         return Scene(level, tuple(self._people.values()), outlines)
 
     def _advance(self, frame: Frame) -> float:
@@ -100,16 +82,23 @@ class PeopleFinder:
         """Search the whole view at the start; after that a part each time, to keep the work even."""
         down = self._leveller.level.down
 
-        def look_at(anchors: Sequence[Floats]) -> list[Sighting]:
-            sightings = examine(self._net.examiner, sight, np.array(anchors), down)
-            return [self._background.weigh(sighting, sight) for sighting in sightings]
+        def look_at(anchor: Floats) -> Sighting:
+            sighting = examine(self._net.examiner, sight, anchor, down)
+            self._background.weigh(sighting, sight)
+            return sighting
 
-        self._turn = (self._turn + 1) % SCOUTING_TURNS
-        turn, turns = (0, 1) if afresh else (self._turn, SCOUTING_TURNS)
-        leads = find_leads(self._net.scout, sight, down, turn, turns)
-        return self._tracker.update(look_at, leads, LOOKS_AT_FIRST if afresh else LOOKS_LATER, self._time_s)
+        def carry_on(last: Sighting) -> Sighting | None:
+            if sighting := carry(last, sight):
+                self._background.weigh(sighting, sight)
+            return sighting
 
-    def _place(self, centres: dict[int, list[float]]) -> dict[int, Person]:
+        if self._scouting is None or not self._scouting.fits(sight):
+            self._scouting = Scouting(sight)
+        leads = self._scouting.leads(self._net.scout, sight, down, whole_view=afresh)
+        looks = LOOKS_AT_FIRST if afresh else LOOKS_LATER
+        return self._tracker.update(look_at, carry_on, leads, looks, self._time_s)
+
+    def _place(self, centres: dict[int, tuple[float, float, float]]) -> dict[int, Person]:
         """Everyone's zone and whether they are watched, nearest first."""
         distances = {track: math.hypot(x, z) for track, (x, _, z) in centres.items()}
         zones = {track: self._zone_of(track, x, z) for track, (x, _, z) in centres.items()}
@@ -132,5 +121,5 @@ class PeopleFinder:
 
 
 @cache
-def _shipped_net() -> PeopleNet:
-    return load_people_net(SHIPPED_NET)
+def _shipped_net() -> PeopleGraphs:
+    return open_people_graphs(SHIPPED_NET)

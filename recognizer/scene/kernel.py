@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math flag for infinities: an unknown floor lies at infinity.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "arcp", "reassoc", "nsz"}}
-_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    """What a kernel calls once a cell should take only numbers: handing over an array costs 50 ns.
 
-
-def helper(function: Function) -> Function:
-    """For what a kernel calls once a cell. It cannot allocate, as its reference counting is off.
-
-    With that on, a call that is handed arrays spends 50 ns on atomic counters and 7 ns on its work.
+    numba's cache notices a change only in a kernel's own file. After editing one that other files' kernels
+    call, delete `__pycache__`.
     """
-    return cast(Function, njit(**_HELPER_OPTIONS)(function))
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognizer.scene.kernel import kernel
+from recognizer.scene.kernel import Floats, kernel
 from recognizer.scene.level import Level
-from recognizer.scene.sight import Floats, Sight, depth_towards
+from recognizer.scene.sight import Sight, depths_towards, even_rays
 
 FACETS_ACROSS = 36
 FACET_RADIUS_M = 0.11
@@ -62,43 +62,44 @@ def estimate_level(sight: Sight, gravity: tuple[float, float, float] | None, gue
 @kernel
 def _facets(sight: Sight) -> tuple[Floats, Floats, Floats, Floats]:
     """A sparse cloud; and, where it is flat, centres, normals (away from the camera) and areas."""
-    rows, columns = sight.pixel.shape
-    step = math.sqrt(rows * columns) / FACETS_ACROSS
-    room = (int(rows / step) + 1) * (int(columns / step) + 1)
-    points, centres, normals = np.empty((room, 3)), np.empty((room, 3)), np.empty((room, 3))
-    areas_m2 = np.empty(room)
-    seen = flat = 0
-    for row in np.arange(step / 2, rows, step):
-        for column in np.arange(step / 2, columns, step):
-            x, y = (column - sight.cx) / sight.focal, (row - sight.cy) / sight.focal
-            z = depth_towards(sight, x, y, 1.0)
-            if not 0 < z < MAX_RANGE_M:
-                continue
-            points[seen] = x * z, y * z, z
-            seen += 1
-            # On a plane, inverse depth is linear in the ray. Floors are foreshortened, hence less in y.
-            reach_x = min(max(FACET_RADIUS_M / z, 0.035), 0.08)
-            reach_y = 0.7 * reach_x
-            total = along_x = along_y = squares = 0.0
-            whole = True
-            for j in range(-1, 2):
-                for i in range(-1, 2):
-                    near = depth_towards(sight, x + i * reach_x, y + j * reach_y, 1.0)
-                    whole &= near > 0
-                    inverse = 1 / max(near, 0.1)
-                    total, squares = total + inverse, squares + inverse * inverse
-                    along_x, along_y = along_x + i * inverse, along_y + j * inverse
-            misfit = max(squares - total**2 / 9 - (along_x**2 + along_y**2) / 6, 0.0)
-            a, b = along_x / (6 * reach_x), along_y / (6 * reach_y)
-            c = total / 9 - a * x - b * y
-            length = math.sqrt(a * a + b * b + c * c)
-            if whole and math.sqrt(misfit / 6) * z / length < 0.008 + 0.0016 * z * z:
-                z = 9 / total
-                centres[flat] = x * z, y * z, z
-                normals[flat] = a / length, b / length, c / length
-                areas_m2[flat] = (step * z / sight.focal) ** 2
-                flat += 1
-    return points[:seen], centres[:flat], normals[:flat], areas_m2[:flat]
+    step = math.sqrt(sight.pixel.size) / FACETS_ACROSS
+    grid = even_rays(sight, step)
+    rays = grid.reshape(3, grid.size // 3)
+    depths_m = depths_towards(sight, rays)
+    seen = np.flatnonzero((depths_m > 0) & (depths_m < MAX_RANGE_M))
+    around, reaches = np.ones((3, 9 * len(seen)), np.float32), np.empty((len(seen), 2))
+    for n, at in enumerate(seen):
+        reaches[n, 0] = min(max(FACET_RADIUS_M / depths_m[at], 0.035), 0.08)
+        reaches[n, 1] = 0.7 * reaches[n, 0]  # floors are foreshortened
+        for spot in range(9):
+            around[0, 9 * n + spot] = rays[0, at] + (spot % 3 - 1) * reaches[n, 0]
+            around[1, 9 * n + spot] = rays[1, at] + (spot // 3 - 1) * reaches[n, 1]
+    around_m = depths_towards(sight, around)
+
+    points, centres, normals = np.empty((len(seen), 3)), np.empty((len(seen), 3)), np.empty((len(seen), 3))
+    areas_m2, flat = np.empty(len(seen)), 0
+    for n, at in enumerate(seen):
+        x, y, z = float(rays[0, at]), float(rays[1, at]), float(depths_m[at])
+        points[n, 0], points[n, 1], points[n, 2] = x * z, y * z, z
+        # On a plane, inverse depth is linear in the ray.
+        total = along_x = along_y = squares = 0.0
+        whole = True
+        for spot in range(9):
+            whole &= around_m[9 * n + spot] > 0
+            inverse = 1 / max(around_m[9 * n + spot], 0.1)
+            total, squares = total + inverse, squares + inverse * inverse
+            along_x, along_y = along_x + (spot % 3 - 1) * inverse, along_y + (spot // 3 - 1) * inverse
+        misfit = max(squares - total**2 / 9 - (along_x**2 + along_y**2) / 6, 0.0)
+        a, b = along_x / (6 * reaches[n, 0]), along_y / (6 * reaches[n, 1])
+        c = total / 9 - a * x - b * y
+        length = math.sqrt(a * a + b * b + c * c)
+        if whole and math.sqrt(misfit / 6) * z / length < 0.008 + 0.0016 * z * z:
+            z = 9 / total
+            centres[flat, 0], centres[flat, 1], centres[flat, 2] = x * z, y * z, z
+            normals[flat, 0], normals[flat, 1], normals[flat, 2] = a / length, b / length, c / length
+            areas_m2[flat] = (step * z / sight.focal) ** 2
+            flat += 1
+    return points, centres[:flat], normals[:flat], areas_m2[:flat]
 
 
 @kernel

@@ -1,19 +1,20 @@
 """A close look at a possible person: whether it is one, where their neck is, and which cells are theirs."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
-from models.people_net import Examiner
+from models.graph import Runner
 from models.relief import BODY, REACH_M
-from recognizer.scene.kernel import kernel
-from recognizer.scene.limbs import NOT_THEIRS, Cells, attach_limbs, drop_islands
-from recognizer.scene.patch import cell_at, cell_centre, cut, on_patch, patch_frames
+from recognizer.scene.kernel import Floats, Singles, kernel
+from recognizer.scene.limbs import NOT_THEIRS, Cells, attach_limbs, box_of, drop_islands
+from recognizer.scene.patch import cell_at, cell_centre, cut, patch_frames
+from recognizer.scene.ranks import median
 from recognizer.scene.scouting import shifted
-from recognizer.scene.sight import Floats, Sight
+from recognizer.scene.sight import Sight
 
 SURE_LOGIT = 5.0
 CLAIM_BIAS = 0.7  # a lost hand costs more than a scrap of desk
@@ -33,70 +34,88 @@ class Sighting:
     logit: float
     """Of there being a person."""
     neck: Floats
+    carried: bool = False
+    """Whether it follows from an earlier sighting, without the examiner."""
+    bearings: tuple[float, float] = field(init=False)
 
-    @property
-    def body(self) -> NDArray[np.bool_]:
-        return self.claims > 0
+    def __post_init__(self) -> None:
+        self.bearings = _bearings(self.claims, self.axes, self.origin)
 
     def overlap(self, other: "Sighting") -> float:
         """The share of this body that the other sighting claims too."""
-        body = self.body
-        return int(np.count_nonzero(self._claims_of(other)[body] > 0)) / max(int(np.count_nonzero(body)), 1)
+        if not self._in_line_with(other):
+            return 0.0
+        return int(np.count_nonzero(self._claims_of(other) > 0)) / max(
+            int(np.count_nonzero(self.claims > 0)), 1
+        )
 
     def _claims_of(self, other: "Sighting") -> Cells:
         return _look_up(self.claims, self.axes, self.origin, other.claims, other.axes, other.origin)
 
+    def _in_line_with(self, other: "Sighting") -> bool:
+        (left, right), (other_left, other_right) = self.bearings, other.bearings
+        return left < other_right and other_left < right
 
-def examine(examiner: Examiner, sight: Sight, anchors: Floats, down: Floats) -> list[Sighting]:
-    """One sighting for each camera-frame anchor (n, 3)."""
-    if len(anchors) == 0:
-        return []
-    relief = cut(sight, anchors, down, BODY)
-    axes, origins = patch_frames(anchors, down)
-    outputs = examiner(torch.from_numpy(relief), torch.from_numpy(origins.astype(np.float32)))
-    logits, shifts, claims = (np.ascontiguousarray(output.numpy()) for output in outputs)
-    claims += CLAIM_BIAS
-    claims[np.abs(relief) >= np.float32(REACH_M)] = NOT_THEIRS
-    _settle_necks(relief, claims, origins, shifts)
-    necks = shifted(anchors, axes, shifts)
-    return [
-        Sighting(*row)
-        for row in zip(anchors, axes, origins, relief, claims, logits.tolist(), necks, strict=True)
-    ]
+
+def examine(examiner: Runner, sight: Sight, anchor: Floats, down: Floats) -> Sighting:
+    """Look around a camera-frame anchor. The examiner is no faster on several at once."""
+    anchors = anchor[None]
+    relief, (axes, origins) = cut(sight, anchors, down, BODY), patch_frames(anchors, down)
+    logits, shifts, claims = examiner(relief, origins.astype(np.float32))
+    _settle(relief[0], claims[0], origins[0], shifts[0])
+    neck = shifted(anchors, axes, shifts)[0]
+    return Sighting(anchor, axes[0], origins[0], relief[0], claims[0], logits.item(), neck)
 
 
 def share_out(sightings: Sequence[Sighting]) -> None:
     """Complete each body, and leave every surface to the one person with the strongest claim."""
     for sighting in sightings:
-        drop_islands(sighting.relief, sighting.claims)
-        attach_limbs(sighting.relief, sighting.claims)
+        if not sighting.carried:
+            drop_islands(sighting.relief, sighting.claims)
+            attach_limbs(sighting.relief, sighting.claims)
+            sighting.bearings = _bearings(sighting.claims, sighting.axes, sighting.origin)
     lost = [
         (one, one._claims_of(other) > one.claims)
-        for one in sightings
-        for other in sightings
-        if other is not one
+        for one, other in permutations(sightings, 2)
+        if one._in_line_with(other)
     ]
     for sighting, cells in lost:
         sighting.claims[cells] = NOT_THEIRS
 
 
 @kernel
-def _settle_necks(relief: Cells, claims: Cells, origins: Floats, shifts: NDArray[np.float32]) -> None:
-    """Keep each neck just behind the surface around it. Small errors in depth would add up along a track."""
-    surface = np.empty((2 * COLLAR_CELLS + 1) ** 2, np.float32)
-    for n in range(len(shifts)):
-        row, column = cell_at(BODY, shifts[n, 0], shifts[n, 1])
-        count = 0
-        for r in range(max(row - COLLAR_CELLS, 0), min(row + COLLAR_CELLS + 1, BODY.rows)):
-            for c in range(max(column - COLLAR_CELLS, 0), min(column + COLLAR_CELLS + 1, BODY.columns)):
-                if claims[n, r, c] > 0:
-                    surface[count] = relief[n, r, c]
-                    count += 1
-        if count > COLLAR_CELLS:
-            skin = np.median(surface[:count])
-            move = min(max(shifts[n, 2], skin + NECK_DEPTHS_M[0]), skin + NECK_DEPTHS_M[1]) - shifts[n, 2]
-            shifts[n, 1] += move * origins[n, 1] / origins[n, 2]  # along the line of sight
-            shifts[n, 2] += move
+def _settle(relief: Cells, claims: Cells, origin: Floats, shift: Singles) -> None:
+    """Make the examiner's outputs claims, and keep the neck just behind the surface around it.
+
+    Small errors in the neck's depth would add up along a track.
+    """
+    for row in range(BODY.rows):
+        for column in range(BODY.columns):
+            present, claim = abs(relief[row, column]) < np.float32(REACH_M), claims[row, column]
+            claims[row, column] = claim + np.float32(CLAIM_BIAS) if present else np.float32(NOT_THEIRS)
+    surface, count = np.empty((2 * COLLAR_CELLS + 1) ** 2, np.float32), 0
+    row, column = cell_at(BODY, shift[0], shift[1])
+    for r in range(max(row - COLLAR_CELLS, 0), min(row + COLLAR_CELLS + 1, BODY.rows)):
+        for c in range(max(column - COLLAR_CELLS, 0), min(column + COLLAR_CELLS + 1, BODY.columns)):
+            if claims[r, c] > 0:
+                surface[count] = relief[r, c]
+                count += 1
+    if count > COLLAR_CELLS:
+        skin = median(surface[:count])
+        move = min(max(shift[2], skin + NECK_DEPTHS_M[0]), skin + NECK_DEPTHS_M[1]) - shift[2]
+        shift[1] += move * origin[1] / origin[2]  # along the line of sight
+        shift[2] += move
+
+
+@kernel
+def _bearings(claims: Cells, axes: Floats, origin: Floats) -> tuple[float, float]:
+    """The angles about the vertical, from the camera's axis, between which the claimed cells lie."""
+    _, _, left, right = box_of(claims, 0)
+    ahead, scale = math.atan2(axes[2, 0], axes[0, 0]), BODY.pitch_m / origin[2]
+    return (
+        ahead + math.atan((left - BODY.columns / 2) * scale),
+        ahead + math.atan((right - BODY.columns / 2) * scale),
+    )
 
 
 @kernel
@@ -110,7 +129,10 @@ def _look_up(
             if claims[row, column] <= 0:
                 continue
             aside, below = cell_centre(BODY, row, column)
-            x, y, z = on_patch(axes, origin, aside, below)
+            down = origin[1] + below
+            x = aside * axes[0, 0] + down * axes[1, 0] + origin[2] * axes[2, 0]
+            y = aside * axes[0, 1] + down * axes[1, 1] + origin[2] * axes[2, 1]
+            z = aside * axes[0, 2] + down * axes[1, 2] + origin[2] * axes[2, 2]
             ahead = other_axes[2, 0] * x + other_axes[2, 1] * y + other_axes[2, 2] * z
             scale = other_origin[2] / max(ahead, 1e-3)
             aside = scale * (other_axes[0, 0] * x + other_axes[0, 1] * y + other_axes[0, 2] * z)

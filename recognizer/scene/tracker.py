@@ -1,15 +1,16 @@
 """Follows each person by their neck, and decides who is new, who is back and what is furniture."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from recognizer.scene.sight import Floats
+from recognizer.scene.kernel import Floats
 from recognizer.scene.sighting import SURE_LOGIT, Sighting
 
-Examine = Callable[[Sequence[Floats]], list[Sighting]]
+Examine = Callable[[Floats], Sighting]
+Carry = Callable[[Sighting], Sighting | None]
 
 MAX_PEOPLE = 12
 MAX_TRACK = 65535  # track numbers are painted into 16-bit images
@@ -32,6 +33,9 @@ RECHECK_S = 0.5
 RECHECK_CLEARED_S = 1.0  # someone who steps beside a chair must not wait longer
 FORGET_SUSPECT_S = 8.0
 MAX_STEP_S = 0.15
+PEOPLE_A_LOOK = 4
+MAX_CARRY_S = 0.32
+CROWDED_M = 0.75
 
 
 @dataclass(eq=False)
@@ -40,6 +44,7 @@ class Track:
     neck: Floats
     """In the camera's frame, when last seen."""
     seen_s: float
+    examined_s: float
     belief: float
     """A running mean of the examiner's logits."""
     sighting: Sighting | None
@@ -72,8 +77,10 @@ class Tracker:
         self._last_number = 0
         self._time_s = -math.inf
 
-    def update(self, examine: Examine, leads: Floats, looks: int, time_s: float) -> dict[int, Sighting]:
-        """Who is in view, by track number. Examines everyone known, and at most `looks` of the `leads`."""
+    def update(
+        self, examine: Examine, carry: Carry, leads: Floats, looks: int, time_s: float
+    ) -> dict[int, Sighting]:
+        """Who is in view, by track number. Follows everyone known, and examines at most `looks` leads."""
         self._tracks = [t for t in self._tracks if t.sighting or time_s - t.seen_s < REMEMBER_S]
         self._suspects = [s for s in self._suspects if time_s - s.checked_s < FORGET_SUSPECT_S]
         followed = [track for track in self._tracks if track.sighting]
@@ -82,21 +89,21 @@ class Tracker:
             place for track, place in zip(followed, expected, strict=True) if track.seen_s == self._time_s
         ]
         chosen = self._choose(leads, taken, time_s)[: min(looks, 2 * (MAX_PEOPLE - len(followed)))]
-        sightings = examine(expected + chosen)
 
-        self._follow(followed, sightings[: len(followed)], time_s)
+        carried = {t: carry(t.sighting) for t in _spared(followed, time_s) if t.sighting}
+        sightings = [carried.get(t) or examine(place) for t, place in zip(followed, expected, strict=True)]
+        self._follow(followed, sightings, time_s)
         promising = []
-        for lead, sighting in zip(chosen, sightings[len(followed) :], strict=True):
+        for lead in chosen:
+            sighting = examine(lead)
             if sighting.logit > SECOND_LOOK_LOGIT and not self._known(sighting, time_s):
                 promising.append((lead, sighting))
             else:
                 # A lead on someone's raised arm is not cleared for long: another person may step there.
                 self._suspect(lead, min(sighting.logit, 0), time_s)
         # A lead is rough. The verdict and the outline come from a patch that is centred on the neck.
-        closer = examine([sighting.neck for _, sighting in promising])
-        for (lead, _), sighting in sorted(
-            zip(promising, closer, strict=True), key=lambda pair: -pair[1].logit
-        ):
+        closer = [(lead, examine(sighting.neck)) for lead, sighting in promising]
+        for lead, sighting in sorted(closer, key=lambda pair: -pair[1].logit):
             self._consider(lead, sighting, time_s)
         self._time_s = time_s
         return {track.number: track.sighting for track in self._tracks if track.sighting}
@@ -104,8 +111,9 @@ class Tracker:
     def _choose(self, leads: Floats, taken: list[Floats], time_s: float) -> list[Floats]:
         """The leads worth a look: new places in the scout's order, then those that have waited longest."""
         waited = []
+        places = [place.tolist() for place in taken]
         for lead in leads:
-            if all(math.dist(lead, place) > TAKEN_M for place in taken):
+            if all(math.dist(lead, place) > TAKEN_M for place in places):
                 suspect = self._suspect_at(lead)
                 waited.append((time_s - suspect.due_s if suspect else math.inf, lead))
         return [lead for wait_s, lead in sorted(waited, key=lambda pair: -pair[0]) if wait_s >= 0]
@@ -126,6 +134,8 @@ class Tracker:
                 track.sighting = None
                 continue
             track.sighting = sighting
+            if not sighting.carried:
+                track.examined_s = time_s
             kept.append(sighting)
             if sighting.logit > DOUBT_LOGIT:
                 measured = (sighting.neck - track.neck) / max(time_s - track.seen_s, 1 / 30)
@@ -159,7 +169,8 @@ class Tracker:
         if back:
             self._tracks.remove(back)
         number = back.number if back else self._new_number()
-        self._tracks.append(Track(number, sighting.neck, time_s, min(logit, SURE_LOGIT), sighting, proven))
+        belief = min(logit, SURE_LOGIT)
+        self._tracks.append(Track(number, sighting.neck, time_s, time_s, belief, sighting, proven))
 
     def _new_number(self) -> int:
         while True:
@@ -178,8 +189,23 @@ class Tracker:
             self._suspects.append(Suspect(place.tolist(), logit, time_s))
 
 
+def _spared(tracks: list[Track], time_s: float) -> list[Track]:
+    """Those who can do without the examiner this time. People take turns, unless they are in any doubt."""
+    waiting = sorted(tracks, key=lambda track: track.examined_s)[math.ceil(len(tracks) / PEOPLE_A_LOOK) :]
+    necks = {track: track.neck.tolist() for track in tracks}
+    return [
+        track
+        for track in waiting
+        if track.proven
+        and track.sighting
+        and track.sighting.logit >= SURE_LOGIT
+        and time_s - track.examined_s < MAX_CARRY_S
+        and all(other is track or math.dist(necks[track], neck) > CROWDED_M for other, neck in necks.items())
+    ]
+
+
 def _same_person(one: Sighting, other: Sighting) -> bool:
-    apart_m = math.dist(one.neck, other.neck)
+    apart_m = math.dist(one.neck.tolist(), other.neck.tolist())
     if not SAME_NECK_M < apart_m < APART_M:
         return apart_m < APART_M
     return max(one.overlap(other), other.overlap(one)) > SAME_BODY_SHARE

@@ -10,6 +10,7 @@ from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE, Span, canonical_person, labels_path, read_labels
 from sensors.frame import Frame
 from sensors.mkv.reader import Recording
+from sensors.wanted import Wanted, every_frame
 
 LABELS_ENDING = ".labels.csv"
 
@@ -28,7 +29,7 @@ class Take(Protocol):
     def spans(self) -> Sequence[Span]:
         """In seconds from the first frame. Time that none covers holds no gesture."""
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
         """The same frames on every call."""
 
 
@@ -48,9 +49,9 @@ class Session:
         status = self.path.stat()
         return f"{self.path.resolve()} {status.st_size} {status.st_mtime_ns}"
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
         with Recording(self.path) as recording:
-            yield from recording.frames()
+            yield from recording.frames(wanted)
 
 
 def people_of(takes: Iterable[Take]) -> set[str]:

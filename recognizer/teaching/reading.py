@@ -24,7 +24,7 @@ class _Skimmed(Session):
 
     step_hz: float
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, wanted: object = None) -> Generator[Frame, None, None]:
         with Recording(self.path) as recording:
             steps = np.floor(recording.times_s * self.step_hz + EARLY_STEPS)
             for number in np.unique(steps, return_index=True)[1].tolist():

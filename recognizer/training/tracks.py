@@ -80,7 +80,7 @@ def _prepare(job: tuple[Take, Subject, float, Path]) -> None:
     stays: dict[Body, _Stay] = {}
     votes: dict[Span, Counter[Body]] = defaultdict(Counter)
     with stem.with_suffix(".points").open("wb") as file:
-        for frame in take.frames():
+        for frame in take.frames(watcher.wants):
             if (seen := watcher.push(frame)) is None:
                 continue
             for body in seen.bodies:

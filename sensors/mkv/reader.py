@@ -4,7 +4,7 @@ import hashlib
 import stat
 import threading
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,8 +16,10 @@ from sensors.accelerometer import Accelerometer
 from sensors.errors import SourceError
 from sensors.frame import Frame
 from sensors.mkv import layout
+from sensors.mkv.ahead import read_ahead
 from sensors.mkv.element_file import ElementFile
 from sensors.mkv.index import build_index
+from sensors.wanted import Wanted, every_frame
 
 if TYPE_CHECKING:
     from sensors.mkv.ffv1 import Decoder
@@ -102,18 +104,21 @@ class Recording:
         """The frame on show at `time_s`: the last one not after it, or the first."""
         return max(0, int(np.searchsorted(self.times_s, time_s + 0.5e-6, side="right")) - 1)
 
-    def frames(
-        self, wanted: Callable[[int], bool] = lambda timestamp_us: True
-    ) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
         """The frames in order. Those not `wanted` are not even read; a damaged one counts as dropped.
 
         Labels and events count from the first frame. So if that is lost, an empty one takes its place.
         """
         any_whole, first_lost = False, self.times_s[0] > 0
-        for number, time_us in enumerate(self._blocks["time_us"]):
-            if not wanted(self._start_us + int(time_us)):
-                continue
-            if (frame := self._read(number)) is None:
+        times_us = self._blocks["time_us"]
+        numbers = (number for number, time_us in enumerate(times_us) if wanted(self._start_us + int(time_us)))
+        reads = (
+            read_ahead(self._read, numbers, len(self))
+            if self.compact
+            else ((n, self._read(n)) for n in numbers)
+        )
+        for number, frame in reads:
+            if frame is None:
                 first_lost |= number == 0
                 continue
             if first_lost and not any_whole:

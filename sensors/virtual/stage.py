@@ -16,6 +16,7 @@ from sensors.virtual import raster
 from sensors.virtual.lenses import azure_lens
 from sensors.virtual.mesh import Floats, Mesh, rotation
 from sensors.virtual.noise import TIME_OF_FLIGHT, Noise, Sensor
+from sensors.wanted import Wanted, every_frame
 
 
 class Performer(Protocol):
@@ -72,11 +73,12 @@ class Stage:
     camera_id = "virtual"
     live = False
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
         for index in itertools.count():
             if index / self.fps >= self.duration_s:
                 return
-            yield self.frame_at(index / self.fps)
+            if wanted(round(index / self.fps * 1e6)):
+                yield self.frame_at(index / self.fps)
 
     def frame_at(self, time_s: float) -> Frame:
         return self._render(time_s)[0]

@@ -72,18 +72,19 @@ class Analysis:
         self._thread.join()
 
     def _run(self, recording: Recording, make_pipeline: Callable[[], "Pipeline"], notices: Notices) -> None:
-        with notices.reporting(), closing(recording.frames()) as frames:
+        with notices.reporting():
             from recognizer.stream.pipeline import run
 
             pipeline = make_pipeline()
             self.device_name = pipeline.device_name
-            for number, step in enumerate(run(pipeline, frames)):
-                if self._cancelled:
-                    break
-                self.events += step.events
-                if number % self._keep_every == 0:
-                    self._keep(step)
-                self.reached_s = step.time_s
+            with closing(recording.frames(pipeline.wants)) as frames:
+                for number, step in enumerate(run(pipeline, frames)):
+                    if self._cancelled:
+                        break
+                    self.events += step.events
+                    if number % self._keep_every == 0:
+                        self._keep(step)
+                    self.reached_s = step.time_s
         self.running = False
 
     def _keep(self, step: "Step") -> None:

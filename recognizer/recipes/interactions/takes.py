@@ -19,6 +19,7 @@ from sensors.virtual.motion import Joint, Motion
 from sensors.virtual.noise import random_noise
 from sensors.virtual.room.layout import Spot
 from sensors.virtual.stage import Stage
+from sensors.wanted import Wanted, every_frame
 
 LENSES = dict.fromkeys(TRAINING_LENSES, 0.08) | {KINECT_2: 0.42, NARROW: 0.3, WIDE: 0.12}
 DISTANCE_M = (2.0, 4.5)
@@ -51,8 +52,8 @@ class RenderedTake:
     def spans(self) -> Sequence[Span]:
         return [Span(*act, "rendered") for act in self.motions[0].acts]
 
-    def frames(self) -> Generator[Frame, None, None]:
-        return self.stage().frames()
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+        return self.stage().frames(wanted)
 
     def stage(self) -> Stage:
         setting, rng, duration_s = self.setting, np.random.default_rng(self.seed), self.motions[0].duration_s

@@ -13,7 +13,7 @@ import typer
 from numpy.typing import NDArray
 from PIL import Image
 
-from models.people_net import PeopleNet, load_people_net
+from models.people_graphs import PeopleGraphs, open_people_graphs
 from recognizer.recipes.people.cast import read_real_bodies
 from recognizer.recipes.people.examples import HAND_M, bust_cells
 from recognizer.recipes.people.stills import LENSES, Still, random_stills
@@ -43,7 +43,7 @@ class RoomResult(NamedTuple):
     """Of all people's pixels against the supplied mask, where there is one and somebody is in it."""
 
 
-def play_still(frame: Frame, net: PeopleNet | None = None) -> Scene:
+def play_still(frame: Frame, net: PeopleGraphs | None = None) -> Scene:
     """The scene after one second of the same frame."""
     finder = PeopleFinder(net=net)
     return [finder.update(replace(frame, timestamp_us=n * 1_000_000 // UPDATE_HZ)) for n in range(UPDATE_HZ)][
@@ -51,7 +51,7 @@ def play_still(frame: Frame, net: PeopleNet | None = None) -> Scene:
     ]
 
 
-def real_rooms(folder: Path, net: PeopleNet | None = None) -> Iterator[RoomResult]:
+def real_rooms(folder: Path, net: PeopleGraphs | None = None) -> Iterator[RoomResult]:
     """Each of `folder`/*/depth/*.png, with a scene.json and perhaps a mask/ beside its depth/."""
     for path in sorted(folder.glob("*/depth/*.png")):
         room = path.parents[1]
@@ -68,7 +68,7 @@ def _iou(one: NDArray[np.bool_], other: NDArray[np.bool_]) -> float:
     return float(np.sum(one & other) / np.sum(one | other))
 
 
-def _report_rooms(folder: Path, net: PeopleNet) -> None:
+def _report_rooms(folder: Path, net: PeopleGraphs) -> None:
     results = list(real_rooms(folder, net))
     ious = [result.iou for result in results if result.iou is not None]
     wrong = [f"{r.name}: {r.found} for {r.people}" for r in results if r.found != r.people]
@@ -76,7 +76,7 @@ def _report_rooms(folder: Path, net: PeopleNet) -> None:
     typer.echo(f"  IoU of {len(ious)} masks: mean {np.mean(ious):.3f}, least {min(ious):.3f}")
 
 
-def _report_clips(name: str, clips: list[Clip], net: PeopleNet) -> None:
+def _report_clips(name: str, clips: list[Clip], net: PeopleGraphs) -> None:
     """With the background cut away, every reading is the one person's."""
     at_once = one_track = 0
     kept = []
@@ -99,7 +99,7 @@ def _report_clips(name: str, clips: list[Clip], net: PeopleNet) -> None:
     )
 
 
-def _report_stills(stills: Iterator[Still], net: PeopleNet) -> None:
+def _report_stills(stills: Iterator[Still], net: PeopleGraphs) -> None:
     """Each still is a first frame, with no history to help."""
     ious, hands, phantoms, tilts = [], [], [], []
     for still in stills:
@@ -127,7 +127,7 @@ def _report_stills(stills: Iterator[Still], net: PeopleNet) -> None:
     )
 
 
-def _report_empty_rooms(count: int, net: PeopleNet) -> None:
+def _report_empty_rooms(count: int, net: PeopleGraphs) -> None:
     haunted = 0
     for seed in range(count):
         rng = np.random.default_rng([2026, seed])
@@ -148,7 +148,7 @@ def main(
         bool, typer.Option(help="Also rooms/ and MSR Action3D: not for choosing by.")
     ] = False,
 ) -> None:
-    net = load_people_net(weights)
+    net = open_people_graphs(weights)
     real = read_real_bodies(data, [VALIDATION_PERSON])
     _report_stills(islice(random_stills(np.random.default_rng(2027), real), stills), net)
     _report_empty_rooms(stills // 10, net)

@@ -8,13 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from models.export import Eager
 from models.people_net import Scout
 from models.relief import BODY, GLANCE, Grid
 from recognizer.recipes.people.cast import RealBodies
 from recognizer.recipes.people.stills import Still, random_stills
+from recognizer.scene.kernel import Floats
 from recognizer.scene.patch import cut, patch_frames, patch_pixels
-from recognizer.scene.scouting import find_leads, seeds
-from recognizer.scene.sight import Floats, Sight, sight_of
+from recognizer.scene.scouting import Scouting
+from recognizer.scene.sight import Sight, sight_of
 from sensors.virtual.mesh import rotation
 
 AT_NECK_M = 0.3
@@ -81,9 +83,11 @@ def _from_still(rng: np.random.Generator, still: Still, scout: Scout | None) -> 
     shown = bust_cells(still)
     # A neck beyond reach stands in when there is nobody.
     necks = np.vstack([np.where(shown[:, None] > UNSEEN_CELLS, still.landmarks[:, 0], 99), np.full(3, 99)])
-    anchors = seeds(sight, down, 0, 1)
+    scouting = Scouting(sight)
+    anchors, _ = scouting.seeds(sight, down, whole_view=True)
     if scout is not None:
-        anchors = _anchors_to_examine(rng, still, find_leads(scout, sight, down), anchors)
+        leads = scouting.leads(Eager(scout), sight, down, whole_view=True)
+        anchors = _anchors_to_examine(rng, still, leads, anchors)
 
     apart_m = np.linalg.norm(anchors[:, None] - necks, axis=2)
     nearest, apart_m = apart_m.argmin(axis=1), apart_m.min(axis=1)

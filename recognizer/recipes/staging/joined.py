@@ -12,6 +12,7 @@ from recognizer.sessions.importers.research import CALIBRATION
 from recognizer.sessions.labels import Span
 from sensors.calibration import Floats
 from sensors.frame import Frame
+from sensors.wanted import Wanted, every_frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +29,10 @@ class JoinedTake:
     def spans(self) -> Sequence[Span]:
         return self.montage.spans
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
         for index in range(math.ceil(self.montage.duration_s * self.fps)):
-            depth_mm = _moved(*self.montage.at(index / self.fps))
-            yield Frame(depth_mm, round(index * 1e6 / self.fps), CALIBRATION)
+            if wanted(timestamp_us := round(index * 1e6 / self.fps)):
+                yield Frame(_moved(*self.montage.at(index / self.fps)), timestamp_us, CALIBRATION)
 
 
 def _moved(clip: Clip, frame: int, shift: Floats) -> Depth:

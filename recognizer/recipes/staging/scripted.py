@@ -17,6 +17,7 @@ from sensors.virtual.mesh import Placement
 from sensors.virtual.motion import Joint, Motion
 from sensors.virtual.room.layout import Spot
 from sensors.virtual.stage import Stage
+from sensors.wanted import Wanted, every_frame
 
 PATH_STEP_M = 0.5
 
@@ -43,8 +44,8 @@ class ScriptedTake:
     def spans(self) -> Sequence[Span]:
         return [Span(*act, self.person, *self._place_at(act.start_s)[:2]) for act in self.motion.acts]
 
-    def frames(self) -> Generator[Frame, None, None]:
-        return self.stage().frames()
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+        return self.stage().frames(wanted)
 
     def stage(self) -> Stage:
         motion, setting, rng = self.motion, self.setting, np.random.default_rng(self.seed)
@@ -76,5 +77,5 @@ class EmptyTake:
     def identity(self) -> str:
         return repr(self)
 
-    def frames(self) -> Generator[Frame, None, None]:
-        return self.setting.furnished([], [], self.seed, self.duration_s).frames()
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+        return self.setting.furnished([], [], self.seed, self.duration_s).frames(wanted)

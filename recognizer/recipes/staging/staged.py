@@ -18,6 +18,7 @@ from sensors.virtual.cutout import surface
 from sensors.virtual.mesh import Floats, Mesh, Placement
 from sensors.virtual.room.layout import Spot
 from sensors.virtual.stage import Stage
+from sensors.wanted import Wanted, every_frame
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
 
@@ -62,8 +63,8 @@ class StagedTake:
             replace(span, label=images.get(span.label, span.label), x=x, z=z) for span in self.montage.spans
         ]
 
-    def frames(self) -> Generator[Frame, None, None]:
-        return self.stage().frames()
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+        return self.stage().frames(wanted)
 
     def stage(self) -> Stage:
         performers = [Filmed(self.montage, self.setting.placement, self.setting.mirrored)]

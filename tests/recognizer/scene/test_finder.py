@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from models.people_graphs import open_people_graphs
 from recognizer.recipes.people.exam import real_rooms
-from recognizer.scene.finder import PeopleFinder
+from recognizer.scene.finder import SHIPPED_NET, PeopleFinder
 from recognizer.scene.zones import Zone
 from recognizer.sessions.importers import utd_mhad
 from recognizer.sessions.importers.research import CALIBRATION
@@ -78,6 +79,29 @@ def test_people_who_stand_shoulder_to_shoulder_are_told_apart():
         assert min(left_iou, right_iou) > 0.8
 
 
+@pytest.mark.parametrize("hz", [15, 10])
+def test_four_people_take_turns_with_the_examiner_and_are_outlined_as_well_between(hz):
+    net, looks = open_people_graphs(SHIPPED_NET), []
+    finder = PeopleFinder(net=net._replace(examiner=lambda *given: looks.append(1) or net.examiner(*given)))
+    gesturing = [actor(-0.9, 2.3, label="push"), actor(0.1, 2.1, label="swipe_left", seed=1)]
+    stage = bare([*gesturing, actor(1.1, 2.4, label="wave", seed=2), Walker(2.9, 4.4, -0.3, seed=3)])
+    ious, counts = [], []
+    for time_s in np.arange(0, 2, 1 / hz):
+        truth, _ = stage.truth_at(time_s), looks.clear()
+        scene = finder.update(truth.frame)
+        ious += [match(truth, scene, performer)[1] for performer in range(3)]
+        counts.append(len(looks))
+        assert sorted(person.track for person in scene.people) == [1, 2, 3, 4]
+    assert min(ious) > 0.9
+    assert np.median(counts) <= 2
+
+
+def test_someone_who_steps_into_a_long_quiet_room_is_found_within_half_a_second():
+    stage, finder = furnished([actor(0, 2.5)]), PeopleFinder()
+    list(play(finder, replace(stage, performers=()), 0, 1.5))
+    assert list(play(finder, stage, 1.5, 2.05))[-1][1].people
+
+
 def test_numbers_survive_passing_behind_someone_and_a_newcomer_gets_a_new_one():
     stage = bare([actor(0, 2), Walker(-3.4, 3.2, 1.2)])
     steps = list(play(PeopleFinder(), stage, 0, 4))
@@ -132,11 +156,11 @@ def test_a_captured_room_silences_a_dummy_until_it_is_forgotten():
 
     finder = PeopleFinder()
     assert len(list(play(finder, bare([Dummy()]), 0, 0.5))[-1][1].people) == 1
-    finder.capture_empty_room()
+    finder.empty_room = bare([Dummy()]).frame_at(0.5)
     assert not list(play(finder, bare([Dummy()]), 0.5, 1.2))[-1][1].people
     visited = bare([Dummy(), actor(0.7, 2.4)])
     assert [round(person.centre[0]) for person in list(play(finder, visited, 1.2, 2))[-1][1].people] == [1]
-    finder.forget_empty_room()
+    finder.empty_room = None
     assert len(list(play(finder, visited, 2, 3.5))[-1][1].people) == 2
 
 

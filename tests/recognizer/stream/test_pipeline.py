@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from models.live import live_model
 from models.model_file import load_model
 from recognizer.scene.zones import Zone
 from recognizer.stream.pipeline import Pipeline, run
@@ -26,8 +27,8 @@ def show():
     return frames, [act for act in scene.acts if act.end_s < SECONDS - 0.5]
 
 
-def events_of(frames, **options):
-    steps = run(Pipeline(load_model("gestures"), **options), frames)
+def events_of(frames, device="cpu", **options):
+    steps = run(Pipeline(live_model(load_model("gestures"), device), **options), frames)
     return [event for step in steps for event in step.events]
 
 
@@ -89,7 +90,7 @@ def test_an_empty_room_is_silent():
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_the_gpu_gives_the_cpus_events(show):
-    on_cpu, on_gpu = (events_of(show[0], device=torch.device(name)) for name in ("cpu", "cuda"))
+    on_cpu, on_gpu = (events_of(show[0], name) for name in ("cpu", "cuda"))
     assert [(event.label, event.at) for event in on_gpu] == [(event.label, event.at) for event in on_cpu]
     assert np.allclose([e.confidence for e in on_gpu], [e.confidence for e in on_cpu], atol=0.002)
 
