@@ -14,8 +14,8 @@ SDK := $(shell [ "$$(uname -sm)" = "Linux x86_64" ] && $(PYTHON) -c "import sys;
 RUN_PACKAGES := fonts-dejavu-core libpulse0 libva-drm2 libdbus-1-3 libegl1 libfontconfig1 libgl1 libgl1-mesa-dri libglib2.0-0 \
 	libglx-mesa0 libx11-xcb1 libxcb-cursor0 libxcb-glx0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 \
 	libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 \
-	libxkbcommon-x11-0 libgomp1 libidn2-0 libudev1 libusb-1.0-0 \
-	$(shell $(PYTHON) -c "import ensurepip" 2>/dev/null || echo python3-venv)
+	libxkbcommon-x11-0 libxrandr2 libwayland-cursor0 libwayland-egl1 \
+	libgomp1 libidn2-0 libudev1 libusb-1.0-0 $(shell $(PYTHON) -c "import ensurepip" 2>/dev/null || echo python3-venv)
 # A screen, then what builds the Kinect v1 binding and fakes its camera.
 TEST_PACKAGES := xauth xvfb gcc libc6-dev libfreenect-bin libfreenect-dev pkg-config python3-dev
 TEST_EXTRAS := dev$(shell command -v apt-get >/dev/null && echo ,kinect1)

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from app.cache import ensure_cache
 from app.cli.common import DEFAULT_MODEL, ModelOption, tell
 from app.cli.convert import convert
 from app.cli.doctor import doctor
@@ -83,6 +84,7 @@ def main() -> None:
     with keeping_log():
         try:
             with ending_on_signals():
+                ensure_cache()
                 app(with_default_command(sys.argv[1:]), prog_name="kinesic")
         except Exception as error:
             tell(describe(error), error)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from recognizer.sessions.spreadsheet import canonical_name
+
 if TYPE_CHECKING:
     from recognizer.stream.events import Event
 
@@ -66,4 +68,4 @@ def split_gesture(text: str) -> tuple[str, str]:
     label, _, value = (part.strip() for part in text.rpartition("="))
     if not (label and value):
         raise OutputError(f"{text!r} needs a gesture, an equals sign and a value, as in swipe_left=right.")
-    return label, value
+    return canonical_name(label), value

@@ -1,6 +1,7 @@
 """What all live cameras share: an optional binding, and naming the likely cause of a failure."""
 
 import importlib
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
@@ -57,8 +58,10 @@ class Camera(ABC):
 
     @classmethod
     def _install_steps(cls) -> str:
-        commands = ", ".join(f"`{step}`" for step in (*cls.build_steps, f'pip install -e ".[{cls.kind}]"'))
-        return f"Install {cls.driver}, then run {commands} in Kinesic's environment. See docs/sensors.md."
+        # Its own interpreter is named, as no other knows a package called kinesic.
+        steps = (*cls.build_steps, f'pip install "kinesic[{cls.kind}]"')
+        commands = ", ".join(f"`{sys.executable} -m {step}`" for step in steps)
+        return f"Install {cls.driver}, then run {commands}. See docs/sensors.md."
 
     @classmethod
     @abstractmethod

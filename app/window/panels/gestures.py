@@ -46,6 +46,12 @@ class GestureCard(QAbstractButton):
             self._frame = frame
             self.update(self._figure_box().toAlignedRect())
 
+    def set_font_size(self, size_px: int) -> None:
+        if (font := self.font()).pixelSize() != size_px:
+            font.setPixelSize(size_px)
+            self.setFont(font)
+            self._sprites.clear()
+
     def minimumSizeHint(self) -> QSize:
         longest = max(
             (self.fontMetrics().horizontalAdvance(word) for word in spoken(self.label).split()), default=0
@@ -71,6 +77,9 @@ class GestureCard(QAbstractButton):
                     name.setHeight(name.height() / 2)
                 painter.drawText(name, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._title)
                 if how:
+                    small = self.font()
+                    small.setPixelSize(round(0.85 * small.pixelSize()))
+                    painter.setFont(small)
                     painter.setPen(theme.MUTED)
                     write(painter, name.translated(0, name.height()), how, Qt.AlignmentFlag.AlignCenter)
             if self.preview:
@@ -127,6 +136,7 @@ class GestureStrip(QScrollArea):
         for card in self.cards:
             asked = theme.ZONE if wanted == card.label else None
             card.setEnabled(keyed if studio else live is not None and card.label in live.requestable)
+            card.set_font_size(max(13, min(self.window().height() // 64, self.window().width() // 112)))
             card.advance(previews.get(card.label), highlights.get(card.label, asked))
             if studio and asked:
                 self.ensureWidgetVisible(card)

@@ -19,7 +19,7 @@ class LiveControls(QFrame):
         self._workspace = workspace
         self._listed: tuple[list[SensorEntry], Live | None] | None = None
         self.sensors, self.modes = QComboBox(), QComboBox()
-        for box, name, width_px in ((self.sensors, "Sensor", 210), (self.modes, "Mode", 180)):
+        for box, name, width_px in ((self.sensors, "Sensor", 230), (self.modes, "Mode", 180)):
             box.setAccessibleName(name)
             box.setFixedWidth(width_px)
         self.sensors.activated.connect(self._choose_sensor)

@@ -11,6 +11,7 @@ from app.window import theme
 from app.window.panels.parts import Text, column
 from app.window.state.wording import spoken
 from app.window.state.workspace import Workspace
+from recognizer.sessions.spreadsheet import canonical_name
 
 OnEdit = Callable[[Sequence[str]], None]
 
@@ -98,7 +99,9 @@ class GestureFields(QFrame):
             self.boxes, self._shown = {label: self._add_row(label) for label in labels}, None
         if texts != self._shown:
             self._shown = texts
-            self._values = {label: value for label, _, value in (text.rpartition("=") for text in texts)}
+            self._values = {
+                canonical_name(label): value for label, _, value in (text.rpartition("=") for text in texts)
+            }
             for label, box in self.boxes.items():
                 box.setEditText(self._values.get(label, ""))
 

@@ -1,5 +1,7 @@
 """A bar for each of the model's labels, in the colour of whoever scores highest."""
 
+from operator import itemgetter
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -35,7 +37,10 @@ class ScoresPanel(QWidget):
         }
         bars = []
         for index, label in enumerate(model.labels):
-            score, track = max(((row[index], track) for track, row in rows.items()), default=(0.0, 1))
+            # Of a pair, the first: it is the one that the event names.
+            score, track = max(
+                ((row[index], track) for track, row in rows.items()), key=itemgetter(0), default=(0.0, 1)
+            )
             bars.append((label, score, track))
         if len(bars) > MAX_ROWS:
             bars = sorted(bars, key=lambda bar: -round(bar[1], 1))[:MAX_ROWS]

@@ -45,7 +45,7 @@ class SpotMark(QObject):
 
     def hint(self) -> str:
         live, picture = self._live(), self._view.picture
-        if not (live and picture and picture.levelled) or live.trouble or live.countdown_s:
+        if not (live and picture and picture.levelled) or live.trouble or live.empty_room.countdown_s:
             return ""
         if self.editing:
             return "Drag the oval to where the performer stands"
