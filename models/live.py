@@ -31,12 +31,14 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class LiveModel:
-    """It can be pickled. The first four fields are those of `Model`."""
+    """It can be pickled. The first six fields are those of `Model`."""
 
     labels: tuple[str, ...]
     step_hz: float
     threshold: float
     extra_steps: tuple[int, ...]
+    card: dict[str, Any]
+    architecture: str
     subject: Subject
     encode: Callable[[Sequence[Clouds]], Arrays]
     empty_memory: NDArray[Any]
@@ -50,13 +52,15 @@ def open_live_model(name_or_path: str | Path) -> LiveModel:
     """As `live_model(load_model(...))`. A file that has run here as a graph opens without torch."""
     key = cache_key(locate_model(name_or_path).read_bytes())
     if cached := recall(key):
-        labels, step_hz, threshold, extra_steps, subject, encoding, memory_shape = cached.facts
-        rules = tuple(labels), step_hz, threshold, tuple(extra_steps), Subject(subject)
+        labels, step_hz, threshold, extra_steps, card, architecture, subject, encoding, memory_shape = (
+            cached.facts
+        )
+        rules = tuple(labels), step_hz, threshold, tuple(extra_steps), card, architecture, Subject(subject)
         return LiveModel(*rules, Encoding(**encoding), np.zeros(memory_shape, np.float32), cached.graph)
     live = live_model(load_model(name_or_path))
     if isinstance(live.step, Graph):
-        facts = live.labels, live.step_hz, live.threshold, live.extra_steps, live.subject.value
-        remember(key, live.step, [*facts, vars(live.encode), live.empty_memory.shape])
+        facts = live.labels, live.step_hz, live.threshold, live.extra_steps, live.card, live.architecture
+        remember(key, live.step, [*facts, live.subject.value, vars(live.encode), live.empty_memory.shape])
     return live
 
 
@@ -67,7 +71,15 @@ def live_model(model: Model, device: str | None = None) -> LiveModel:
     from models.export import Eager, Streaming
 
     design, network = model.design, Streaming(copy.deepcopy(model.network))
-    rules = model.labels, model.step_hz, model.threshold, model.extra_steps, design.subject
+    rules = (
+        model.labels,
+        model.step_hz,
+        model.threshold,
+        model.extra_steps,
+        model.card,
+        model.architecture,
+        design.subject,
+    )
     memory = model.network.empty_memory(1).numpy(force=True)
     if isinstance(design, Exportable):
         on_cpu = _as_graph(model, LiveModel(*rules, design.encoding, memory, Eager(network)))

@@ -1,5 +1,7 @@
 """Independent jobs, spread over the processor's cores."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import pickle
@@ -74,6 +76,7 @@ def _start_worker(pickled_work: bytes) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends a worker without a traceback
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    atexit.register(gc.freeze)  # the parent waits for its last collection, which is of no use
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.environ.update(
         OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1", KINESIC_WORKERS="1"

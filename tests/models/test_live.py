@@ -78,6 +78,15 @@ def test_a_second_start_needs_no_torch_says_nothing_and_leaves_no_identifier(tmp
     assert {path.name for path in tmp_path.iterdir()} <= {"numba"}
 
 
+def test_a_cached_model_says_of_itself_what_its_file_does(tmp_path, own_cache):
+    model = replace(small_model(4), card={"people": ["Zoë"]}, extra_steps=(0, 2))
+    save_model(model, tmp_path / "own.kinesic")
+    for live in [open_live_model(tmp_path / "own.kinesic") for _ in range(2)]:
+        for name in ("labels", "step_hz", "threshold", "extra_steps", "card", "architecture"):
+            assert getattr(live, name) == getattr(model, name)
+        assert live.subject is model.design.subject
+
+
 def test_a_replaced_or_damaged_model_file_is_never_served_from_the_cache(tmp_path, own_cache):
     path = tmp_path / "own.kinesic"
     for seed in (0, 1, 1):
