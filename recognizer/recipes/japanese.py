@@ -26,8 +26,8 @@ from sensors.virtual.acting.scripts import JAPANESE
 
 NOTICE = "Trained on scripted motion only; me, money and peace need the performer within 2 m."
 
-FINGER_BODIES, FINGER_UPDATES = 800, 7000
-TAKES, UPDATES = 165, 1500
+FINGER_BODIES, FINGER_UPDATES = 1500, 12_000
+TAKES, UPDATES = 400, 3200
 TAKE_S = 15
 VALIDATION_SHARE = 0.07
 SPECIAL_SHARE, EVERYDAY_SHARE, DRILL_SHARE = 0.03, 0.08, 0.25

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.clouds import Subject
+from models.whole_file import write_whole
 from recognizer.evaluation.scoring import performer
 from recognizer.parallel import map_on_all_cores
 from recognizer.scene.scene import Person
@@ -104,9 +105,7 @@ def _prepare(job: tuple[Take, Subject, float, Path]) -> None:
                 spans.append(vars(own if whole else replace(own, label=IGNORE)))
         if len(stay.bounds) >= MIN_STEPS:
             stored.append({"bounds": stay.bounds, "spans": spans})
-    partial = stem.with_suffix(".partial")
-    partial.write_text(json.dumps(stored), "utf-8")
-    partial.replace(_index(stem))
+    write_whole(_index(stem), json.dumps(stored).encode())
 
 
 def _body_of(who: Person, seen: Observation) -> list[Body]:

@@ -13,6 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from models.network import Network, best_device
+from models.whole_file import replacing
 from recognizer.parallel import worker_count
 from recognizer.training import cluster
 from recognizer.training.batches import Batch, Batches
@@ -114,9 +115,8 @@ class Trainer:
             f"{part}.{name}": value.cpu() for part, state in parts.items() for name, value in state.items()
         }
         state = json.dumps({"updates_done": self.updates_done, "plateau": vars(self.plateau)})
-        partial = path.with_suffix(".partial")
-        safetensors.torch.save_file(tensors, partial, notes | {"trainer": state})
-        partial.replace(path)
+        with replacing(path) as draft:
+            safetensors.torch.save_file(tensors, draft, notes | {"trainer": state})
 
     def resume(self, path: Path) -> dict[str, str]:
         """Continue from what `save` wrote. Returns its notes."""

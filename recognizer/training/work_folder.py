@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from recognizer.errors import DataError
 
 MARKER, LOCK = "kinesic-training.txt", "lock"
-OWN_FILE = re.compile(r"[0-9a-f]{20}\.(points|json|checkpoint|partial)(\.part)?")
+OWN_FILE = re.compile(r"[0-9a-f]{20}\.(points|json|checkpoint)(\.part)?")
 
 
 def folder_for(model_path: Path) -> Path:

@@ -18,10 +18,10 @@ def decide(design, network, sequences, memory=None):
         return network(design.encode(parts[: 1 + design.hand]), memory)
 
 
-@pytest.fixture(params=[True, False], ids=["hand", "no hand"])
+@pytest.fixture(params=[(True, False), (False, False), (True, True)], ids=["hand", "no hand", "probes"])
 def design(request):
     torch.manual_seed(0)
-    return GestureDesign(hand=request.param)
+    return GestureDesign(hand=request.param[0], probes=request.param[1])
 
 
 def test_step_by_step_equals_the_whole_sequence_in_a_batch(design):
@@ -47,3 +47,13 @@ def test_it_looks_back_four_seconds_and_no_further(design):
 def test_a_step_with_no_point_in_the_roi_gives_scores(design):
     far_away = [[np.full((5, 3), 9, np.float32)] * 2] * 2
     assert decide(design, design.build(3).eval(), [far_away]).logits.isfinite().all()
+
+
+def test_each_stream_learns_by_itself_and_they_decide_together():
+    design, rng = GestureDesign(probes=True, dropout=0), np.random.default_rng(2)
+    network, sequences = design.build(3).eval(), [random_steps(rng, 9)]
+    together = decide(design, network, sequences).logits
+    network.training = True  # this module alone, so that the normalisations stay as they are
+    apart = decide(design, network, sequences).logits
+    assert not torch.allclose(apart[0], apart[1])
+    torch.testing.assert_close(apart.mean(0), together)

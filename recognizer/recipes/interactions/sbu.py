@@ -44,12 +44,11 @@ def sbu(
     work: WorkOption,
     bodies: Annotated[
         int, typer.Option(min=1, max=100, help="How often each training clip is rendered.")
-    ] = 2,
-    updates: UpdatesOption = 600,
+    ] = 5,
+    updates: UpdatesOption = 1600,
 ) -> None:
     """Train on four folds and score the fifth, five times. The first model is also scored on K3HI."""
-    clips, recipe = sbu_clips(data / "sbu-skeleton"), replace(RECIPE, updates=updates)
-    folds = [[clip for clip in clips if "-".join(clip.people) in pairs] for pairs in FOLDS]
+    folds, recipe = folds_of_pairs(data), replace(RECIPE, updates=updates)
     lessons = [[recorded_clip(clip, seed) for clip in fold for seed in range(bodies)] for fold in folds]
     everything = [take for takes in lessons for take in takes]
     prepare_tracks(everything, recipe.design.subject, recipe.step_hz, work, lambda done, total: None)
@@ -57,7 +56,7 @@ def sbu(
     jobs = [
         Fold(
             [take for takes in lessons if takes is not held for take in takes],
-            [_test_takes(test) for test in ([fold, k3hi] if fold is folds[0] else [fold])],
+            [unseen_takes(test) for test in ([fold, k3hi] if fold is folds[0] else [fold])],
         )
         for fold, held in zip(folds, lessons, strict=True)
     ]
@@ -71,7 +70,12 @@ def sbu(
     print(f"  Commonest mistakes: {mistakes(other.guesses)}")
 
 
-def _test_takes(clips: Sequence[PairClip]) -> list[RenderedTake]:
+def folds_of_pairs(data: Path) -> list[list[PairClip]]:
+    clips = sbu_clips(data / "sbu-skeleton")
+    return [[clip for clip in clips if "-".join(clip.people) in pairs] for pairs in FOLDS]
+
+
+def unseen_takes(clips: Sequence[PairClip]) -> list[RenderedTake]:
     """Each clip once, at its own speed, on bodies and in a room that training never had."""
     return [recorded_clip(clip, TEST_SEED, TEST_TURN_DEG, max_speed=1) for clip in clips]
 
