@@ -9,11 +9,12 @@ import pytest
 from app.outputs.spot import Spot
 from app.settings import OutputChoice, Settings, load_settings, settings_path
 from models.architectures import ARCHITECTURES
+from models.live import open_live_model
 from models.model_file import load_model
 from recognizer.scene.zones import Zone, load_zones, zones_path
 from recognizer.sessions.labels import Span, read_labels
 from sensors.mkv.reader import Recording
-from tests.formats.answers import FILES, answers
+from tests.formats.answers import FILES, answers, live_answers
 from tests.formats.facts import facts
 
 TOLERANCE = 0.005
@@ -52,6 +53,9 @@ def test_a_model_gives_the_answers_that_it_gave_before_it_was_saved(path):
     assert model.card["people"] == ["1", "2", "3"]
     assert np.ptp(said["answers"], axis=0).max() > 3 * TOLERANCE  # or a deaf network would pass
     np.testing.assert_allclose(answers(model), said["answers"], atol=TOLERANCE)
+    np.testing.assert_allclose(
+        live_answers(open_live_model(path)), np.array(said["answers"])[:, 1:], atol=TOLERANCE
+    )
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
