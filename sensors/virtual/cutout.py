@@ -1,14 +1,11 @@
-"""A real person's depth, cut out of its background, as a performer on the stage."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""A real person's depth, cut out of its background, as a mesh for the stage."""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from sensors.calibration import Calibration
-from sensors.virtual.mesh import Floats, Mesh
+from sensors.virtual.mesh import Mesh
 from sensors.virtual.raster import Singles
 
 Depth = NDArray[np.uint16]
@@ -20,24 +17,11 @@ MARGIN_PX = SHADOW_PX + 1
 ALBEDO = 1.0  # the recording already has its own holes
 
 
-@dataclass(frozen=True, eq=False)
-class CutOut:
-    """Only the side that the real camera saw exists, so turn it by no more than about 30 degrees."""
-
-    depths_mm: Sequence[Depth] | Depth
-    """Unmirrored (height, width) images, 0 off the person. The first and last hold beyond the ends."""
-    calibration: Calibration
-    fps: float
-    to_stage: Floats
-    """(4, 4), from the real camera's frame to the stage's, in metres."""
-
-    def mesh_at(self, time_s: float) -> tuple[Mesh, Floats]:
-        index = min(max(round(time_s * self.fps), 0), len(self.depths_mm) - 1)
-        return surface(self.depths_mm[index], self.calibration), self.to_stage
-
-
 def surface(depth_mm: Depth, lens: Calibration) -> Mesh:
-    """A depth image as a mesh in its camera's frame: a small square a pixel, torn apart at depth edges."""
+    """A depth image as a mesh in its camera's frame: a small square a pixel, torn apart at depth edges.
+
+    Only the side that the real camera saw exists, so turn it by no more than about 30 degrees.
+    """
     if depth_mm.shape != (lens.height, lens.width):
         raise ValueError(f"A {depth_mm.shape} image does not fit a {lens.width}x{lens.height} lens.")
     layers = np.zeros((2, lens.height + 2 * MARGIN_PX, lens.width + 2 * MARGIN_PX), np.int32)

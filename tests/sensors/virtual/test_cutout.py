@@ -1,10 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import ndimage
 from scipy.io import loadmat
 
 from sensors.calibration import Calibration
-from sensors.virtual.cutout import CutOut, surface
+from sensors.virtual.cutout import surface
 from sensors.virtual.mesh import Placement
 from sensors.virtual.noise import PERFECT
 from sensors.virtual.stage import Camera, Stage
@@ -20,42 +22,32 @@ def chest_and_hand():
     return depth_mm
 
 
-def staged(depths_mm, distance_m=2.8, yaw_rad=0.0, time_s=0.0, **stage):
+def staged(depth_mm, distance_m=2.8, yaw_rad=0.0, **stage):
     to_stage = Placement(0, distance_m, yaw_rad).matrix() @ Placement(0, -2.8).matrix()
-    performer = CutOut(depths_mm, LENS, 30, to_stage)
-    return Stage(camera=Camera(0), performers=[performer], noise=PERFECT, **stage).frame_at(time_s).depth_mm
+    performer = SimpleNamespace(mesh_at=lambda time_s: (surface(depth_mm, LENS), to_stage))
+    return Stage(camera=Camera(0), performers=[performer], noise=PERFECT, **stage).frame_at(0).depth_mm
 
 
 def test_seen_from_where_it_was_recorded_it_is_the_recording():
     recorded = chest_and_hand()
-    drawn = staged([recorded], lens=LENS)
+    drawn = staged(recorded, lens=LENS)
     assert np.array_equal(drawn[recorded > 0], recorded[recorded > 0])
     assert np.array_equal(drawn > 0, ndimage.binary_fill_holes(recorded))
 
 
 def test_brought_near_it_has_no_holes_and_no_skin_between_hand_and_chest():
-    drawn = staged([chest_and_hand()], distance_m=1.2)
+    drawn = staged(chest_and_hand(), distance_m=1.2)
     assert set(np.unique(drawn)) == {0, 800, 1200}
     assert np.array_equal(drawn > 0, ndimage.binary_fill_holes(drawn))
 
 
 def test_turned_it_has_no_hole_where_the_hand_hid_the_chest():
-    drawn = staged([chest_and_hand()], distance_m=1.5, yaw_rad=0.3)
+    drawn = staged(chest_and_hand(), distance_m=1.5, yaw_rad=0.3)
     assert np.array_equal(drawn > 0, ndimage.binary_fill_holes(drawn))
 
 
-def test_time_picks_the_nearest_frame_and_the_ends_hold():
-    clip = np.stack([np.full((240, 320), 2000 + index, np.uint16) for index in range(3)])
-    assert [staged(clip, time_s=time_s)[288, 320] for time_s in (0, 0.01, 0.02, 9)] == [
-        2000,
-        2000,
-        2001,
-        2002,
-    ]
-
-
 def test_an_empty_frame_draws_nothing():
-    assert not staged([np.zeros((240, 320), np.uint16)]).any()
+    assert not staged(np.zeros((240, 320), np.uint16)).any()
 
 
 def test_speckle_up_to_the_border_stays_inside_the_image():
@@ -74,7 +66,7 @@ def test_an_image_of_another_size_is_refused():
 
 def test_a_real_person_stays_whole_at_close_range(data):
     clip = loadmat(data / "utd-mhad/Depth/a1_s1_t1_depth.mat")["d_depth"].transpose(2, 0, 1)[:, :, ::-1]
-    for time_s in np.arange(0, 1.5, 0.1):
-        seen = staged(clip, distance_m=1.2, time_s=time_s)[:350] > 0  # above the hands at rest
+    for depth_mm in clip[:45:3]:
+        seen = staged(depth_mm, distance_m=1.2)[:350] > 0  # above the hands at rest
         assert seen.sum() > 30_000
         assert seen.sum() > 0.99 * ndimage.binary_fill_holes(seen).sum()
