@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from app.window.state.workspace import Workspace
 
 _WITHOUT_WINDOW = "`kinesic recognize SOURCE` works without a window."
+_LIBRARIES = "Install the system libraries: see docs/install.md."
 _GIL_TURN_S = 0.0005
 _SIGNAL_POLL_MS = 100
 _M_ARENA_MAX = -8
@@ -40,10 +41,13 @@ def launch(source: str | None, model: str, fullscreen: bool) -> NoReturn:
     with logging_crashes():
         workspace = Workspace(source, model)  # first, so that the camera starts while Qt loads
         try:
-            _show(workspace, fullscreen, shown, interrupted)
+            application = start_qt()
+            _show(application, workspace, fullscreen, shown, interrupted)
         finally:
             workspace.close(PATIENCE_S)
-    os._exit(0)  # Python's own way out waits for every thread, and then takes torch apart
+    # Mesa has a thread of the lowest priority. Left to free the memory on a busy machine, it takes seconds.
+    application.shutdown()
+    os._exit(0)  # Python's own way out would wait for every thread
 
 
 def tune_process() -> None:
@@ -57,8 +61,13 @@ def tune_process() -> None:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-def _show(workspace: "Workspace", fullscreen: bool, shown: threading.Event, stop: threading.Event) -> None:
-    application = start_qt()
+def _show(
+    application: "QApplication",
+    workspace: "Workspace",
+    fullscreen: bool,
+    shown: threading.Event,
+    stop: threading.Event,
+) -> None:
     from PySide6.QtCore import QTimer
 
     from app.window.main_window import MainWindow
@@ -67,6 +76,8 @@ def _show(workspace: "Workspace", fullscreen: bool, shown: threading.Event, stop
     watch = QTimer(window, interval=_SIGNAL_POLL_MS)
     watch.timeout.connect(lambda: application.exit() if stop.is_set() else None)
     watch.start()
+    if fullscreen:  # a kiosk often has no window manager to do this
+        window.setGeometry(window.screen().geometry())
     window.set_demo(fullscreen)
     window.show()
     shown.set()
@@ -83,7 +94,7 @@ def start_qt() -> "QApplication":
         from PySide6.QtGui import QOpenGLContext
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        raise SystemExit(f"Qt cannot be loaded ({error}). Run `kinesic doctor`. {_WITHOUT_WINDOW}") from error
+        raise SystemExit(f"Qt cannot be loaded ({error}). {_LIBRARIES} {_WITHOUT_WINDOW}") from error
     from app.window.theme import apply_theme
 
     def give_up(kind: QtMsgType, _context: object, _text: str) -> None:
@@ -112,6 +123,6 @@ def _why_no_display() -> str:
     if display := os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         return (
             f"The window cannot open on the display {display}. Either nothing answers there, "
-            "or a system library such as libxcb-cursor0 is missing: `make run` installs those."
+            f"or a library such as libxcb-cursor0 is missing. {_LIBRARIES}"
         )
     return "There is no display to open the window on. Start Kinesic from a desktop, or use `ssh -X`."

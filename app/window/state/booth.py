@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from app import prompts
+from app.settings import recordings_folder
 from app.window.state.chores import Chores
+from app.window.state.new_files import new_recording_path
 from app.window.state.notices import Notices
 from app.window.state.previews import Preview, previews_of
-from app.window.state.settings import new_recording_path, recordings_folder
 from recognizer.errors import DataError
 from recognizer.sessions.guided.plan import PLAN_ENDING, Course, Plan, load_course, new_course
 from recognizer.sessions.guided.studio import Studio

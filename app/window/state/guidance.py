@@ -3,6 +3,9 @@
 from app.window.state.live import Live, is_virtual
 from app.window.state.wording import spoken
 from app.window.state.workspace import View, Workspace
+from models.clouds import Subject
+
+_STARTING = "Getting ready… The first start can take a minute"
 
 
 def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
@@ -14,7 +17,7 @@ def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
     if workspace.on_camera and (live is None or live.trouble):
         return "Waiting for the camera. Or choose another sensor below" if live else "Looking for a camera…"
     if picture is None:
-        return "Starting…"
+        return _STARTING
     if workspace.model is None:
         return "Loading the model…" if workspace.loading else "Choose a model above to recognise gestures"
     if editing_zones:
@@ -23,16 +26,18 @@ def guidance(workspace: Workspace, *, editing_zones: bool) -> str:
         analysing = replay and replay.analysis and replay.analysis.running
         return "This part is still being analysed…" if analysing and not picture.searched else ""
 
-    if live.countdown_s:
-        return f"Leave the camera's view: {live.countdown_s}"
+    if countdown_s := live.empty_room.countdown_s:
+        return f"Leave the camera's view: {countdown_s}"
     if not picture.searched:
-        return ""
+        return _STARTING
     if picture.figures and not any(figure.watched for figure in picture.figures):
         return "Step into a zone"
     if workspace.view is View.RECORD:
         return _for_recording(workspace)
     if live.simulated:
         return _for_simulation(live, workspace.model.labels)
+    if workspace.model.subject is Subject.PAIR and len(picture.figures) < 2:
+        return "Step in front of the camera with a partner, 2 to 4.5 m away"
     if not picture.figures:
         return "Step in front of the camera, 1.5 to 3.5 m away"
     return "" if live.saw_gesture_lately else "Make one of the gestures below"

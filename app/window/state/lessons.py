@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import suppress
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _POLL_S = 0.1
 _PATIENCE_S = 20.0
 """For a cancelled process to write its checkpoint."""
+_HURRY_S = 0.4
+"""The same when the window closes. After that, a training resumes from its checkpoint before."""
 _NICENESS = 5
 
 
@@ -130,7 +133,9 @@ class Training(Lesson):
         self._report(model, tell, "which only chose the threshold")
 
 
-def give_in_process(lesson: Lesson, out: Path, cancelled: Callable[[], bool]) -> Generator[News, None, None]:
+def give_in_process(
+    lesson: Lesson, out: Path, cancelled: Callable[[], bool], hurried: Callable[[], bool]
+) -> Generator[News, None, None]:
     """What the process tells, until it is done or cancelled. Raises DataError if it fails."""
     context = multiprocessing.get_context("spawn")
     news, its_end = context.Pipe(duplex=False)
@@ -153,7 +158,9 @@ def give_in_process(lesson: Lesson, out: Path, cancelled: Callable[[], bool]) ->
             ) from None
     finally:
         news.close()  # its next word now fails, which ends it as the end of this process would
-        process.join(_PATIENCE_S)
+        began_s = time.monotonic()
+        while process.is_alive() and time.monotonic() - began_s < (_HURRY_S if hurried() else _PATIENCE_S):
+            process.join(_POLL_S)
         process.kill()
         process.join()
 

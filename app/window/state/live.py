@@ -26,7 +26,7 @@ from sensors.source import Directable, Source
 from sensors.thread import SensorThread
 
 if TYPE_CHECKING:
-    from models.model_file import Model
+    from models.live import LiveModel
     from recognizer.sessions.guided.studio import Studio
     from recognizer.stream.pipeline import Pipeline, Step
     from recognizer.stream.worker import InferenceWorker
@@ -66,7 +66,7 @@ class Live:
         self._ring = RingBuffer(EXCERPT_S)
         self._drawn = 0
         self._arrivals: deque[tuple[float, int]] = deque(maxlen=45)
-        self._model: Model | None = None
+        self._model: LiveModel | None = None
         self._step: Step | None = None
         self._events: tuple[Event, ...] = ()
         self._request: tuple[str, float] | None = None
@@ -104,10 +104,6 @@ class Live:
         label, until_s = self._request or (None, 0.0)
         return label if time.monotonic() < until_s else None
 
-    @property
-    def countdown_s(self) -> int:
-        return self.empty_room.countdown_s
-
     def next_moment(self, timeout_s: float) -> Moment | None:
         newest = self._ring.wait_newer(self._drawn, timeout_s)
         if newest is None:
@@ -126,10 +122,10 @@ class Live:
         """The ring buffer's seconds, for a correction."""
         now, model = self.readout(), self._model
         ago_s = (now.time_s - now.events[-1].start, now.time_s - now.events[-1].at) if now.events else None
-        pair = model is not None and model.design.subject is Subject.PAIR
+        pair = model is not None and model.subject is Subject.PAIR
         return Excerpt(self._ring.snapshot(), self.source.fps, self._camera_id, self.zones.zones, pair, ago_s)
 
-    def recognise(self, model: "Model", sensitivity: float) -> None:
+    def recognise(self, model: "LiveModel", sensitivity: float) -> None:
         from recognizer.stream.pipeline import Pipeline
         from recognizer.stream.worker import InferenceWorker
 

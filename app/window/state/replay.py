@@ -15,7 +15,7 @@ from recognizer.sessions.editing import Labels
 from sensors.mkv.reader import Recording
 
 if TYPE_CHECKING:
-    from models.model_file import Model
+    from models.live import LiveModel
     from recognizer.stream.pipeline import Pipeline
 
 _POLL_S = 0.004
@@ -28,7 +28,7 @@ class Replay:
         self.analysis: Analysis | None = None
         self.zones = remembered_plan(recording.camera_id, self._analyse_later, saves, notices)
         self._chores, self._notices = chores, notices
-        self._model: Model | None = None
+        self._model: LiveModel | None = None
         self._sensitivity = 0.0
         self._drawn: object = None
         if not recording.complete:
@@ -43,7 +43,7 @@ class Replay:
     def path(self) -> Path:
         return self.recording.path
 
-    def recognise(self, model: "Model", sensitivity: float) -> None:
+    def recognise(self, model: "LiveModel", sensitivity: float) -> None:
         """Go through the file, unless that was done with these very settings."""
         if (model, sensitivity) != (self._model, self._sensitivity):
             self._model, self._sensitivity = model, sensitivity

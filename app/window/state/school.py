@@ -8,13 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from app.settings import recordings_folder
 from app.window.state.chores import Chores
 from app.window.state.lessons import Lesson, Made, Teaching, Training, Update, give_in_process
+from app.window.state.new_files import MODEL_SUFFIX, new_recording_path
 from app.window.state.notices import Notices
-from app.window.state.settings import MODEL_SUFFIX, new_recording_path, recordings_folder
 from app.window.state.shelf import CORRECTIONS, Shelf
 from recognizer.errors import DataError
-from recognizer.evaluation.page import report_page
+from recognizer.evaluation.page import write_report
 from recognizer.evaluation.summary import Summary
 from recognizer.sessions.session import Session, find_sessions
 from recognizer.teaching.corrections import Excerpt, save_correction
@@ -45,7 +46,7 @@ class School:
         self._lesson: Lesson | None = None
         self._taught: dict[str, Teaching] = {}
         self._stage_began = 0.0, 0.0
-        self._cancelled = threading.Event()
+        self._cancelled, self._closing = threading.Event(), threading.Event()
         self._prepared: TemporaryDirectory[str] | None = None
         self._chores, self._lessons = Chores("sessions", notices), Chores("lessons", notices)
 
@@ -125,19 +126,19 @@ class School:
         self._begin(plan)
 
     def save_report(self, path: Path) -> None:
-        if self.summary and self.made:
-            page = report_page(self.summary, self.made.name)
-            self._chores.do(lambda: path.write_text(page, encoding="utf-8"))
+        if (summary := self.summary) and (made := self.made):
+            self._chores.do(lambda: write_report(path, summary, made.name))
 
     def cancel(self) -> None:
         self._cancelled.set()
 
     def close(self) -> None:
+        self._closing.set()
         self.cancel()
-        self._chores.close()
         self._lessons.close()
         if self._prepared:
             self._prepared.cleanup()
+        self._chores.close()
 
     def _begin(self, plan: Callable[[], Lesson]) -> None:
         if self.busy:
@@ -156,7 +157,7 @@ class School:
                 self.losses = self.f1s = ()
             self._lesson, self.summary, self.warnings = lesson, None, ()
             out = new_recording_path(MODELS, MODEL_SUFFIX)
-            with closing(give_in_process(lesson, out, self._cancelled.is_set)) as told:
+            with closing(give_in_process(lesson, out, self._cancelled.is_set, self._closing.is_set)) as told:
                 for news in told:
                     if isinstance(news, Update):
                         self._note(news)

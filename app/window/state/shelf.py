@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.window.state.settings import recordings_folder
+from app.settings import recordings_folder
 from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE
 from recognizer.sessions.session import LABELS_ENDING, Session, find_sessions

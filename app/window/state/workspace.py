@@ -25,7 +25,7 @@ from sensors.mkv.reader import Recording
 from sensors.source import Source
 
 if TYPE_CHECKING:
-    from models.model_file import Model
+    from models.live import LiveModel
 
 _FIRST_CLOUD_S = 3.0
 ROUNDS_S = 5.0
@@ -48,7 +48,7 @@ class Workspace:
         self.replay: Replay | None = None
         self.opening: Path | None = None
         self.sensors: list[SensorEntry] = []
-        self.model: Model | None = None
+        self.model: LiveModel | None = None
         self.model_name = ""
         self.model_choices = [model]
         self.loading: str | None = model
@@ -66,10 +66,10 @@ class Workspace:
         self.outputs = Outlets(settings, self._saves, self.notices, self._why_hands_off)
         self._last_watched: tuple[str, str | None] | None = None
         self.cloud_shown = threading.Event()
-        """The model waits for this, since importing torch would hold up the first cloud."""
+        """The model waits for this, since its imports would hold up the first cloud."""
         self.awake = KeepAwake(self.notices)
         self._pictures = PictureWorker(self.notices)
-        # Models have a thread to themselves, so that importing torch holds up no other request.
+        # Models have a thread to themselves, so that importing torch for a new one holds up no other request.
         self._loader, self._chores = Chores("models", self.notices), Chores("chores", self.notices)
         self.booth = Booth(lambda: self.live, self._chores, self.notices)
         self.converter = Converter(self.notices)
@@ -252,15 +252,16 @@ class Workspace:
         try:
             if self._closing:
                 return
-            from models.model_file import load_model, shipped_models
+            from models.live import open_live_model
+            from models.model_file import shipped_models
             from recognizer.stream import worker  # noqa: F401 (so that no other thread waits for it)
 
             self.model_choices = list(dict.fromkeys([*shipped_models(), *filter(None, [self.model_name])]))
-            self.model, self.model_name = load_model(name_or_path), name_or_path
+            self.model, self.model_name = open_live_model(name_or_path), name_or_path
             self.model_choices = list(dict.fromkeys([*self.model_choices, name_or_path]))
             self._chores.do(self._follow_up)
             self.previews = {}  # not the last model's: `push` means another thing for two people
-            self.previews = previews_of(self.model.labels, pairs=self.model.design.subject is Subject.PAIR)
+            self.previews = previews_of(self.model.labels, pairs=self.model.subject is Subject.PAIR)
         finally:
             if self.loading == name_or_path:
                 self.loading = None

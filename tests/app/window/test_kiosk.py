@@ -1,10 +1,14 @@
 """What the window does with nobody at the keyboard."""
 
+import multiprocessing
 import sys
+import time
 
 import pytest
+from PySide6.QtCore import QPoint
 
 from app.window.panels import banner
+from app.window.state import lessons
 from app.window.state import workspace as workspace_module
 from recognizer.stream.pipeline import Pipeline
 
@@ -46,7 +50,7 @@ def test_in_full_screen_a_notice_goes_by_itself_and_is_kept_for_later(open_windo
     window.workspace.notices.tell("News")
     wait(window.banner.news.isVisible)
     monkeypatch.setattr(banner, "UNATTENDED_S", 0)
-    wait(lambda: not window.banner.news.isVisible())
+    wait(lambda: window.stage.mapTo(window, QPoint()).y() == 0 and not window.banner.news.isVisible())
     window.set_demo(False)
     wait(window.banner.news.isVisible)
 
@@ -76,6 +80,19 @@ def test_a_change_of_model_brings_its_scene_its_figures_and_its_notice(open_wind
     window.set_demo(True)
     assert window.demo_notice.isVisible()
     assert "scripted" in window.demo_notice.text()
+
+
+class Stalled:
+    """A lesson whose process hangs as it starts, as in an import."""
+
+    def __reduce__(self):
+        return time.sleep, (1000,)
+
+
+def test_closing_does_not_wait_for_a_lesson(monkeypatch, tmp_path):
+    monkeypatch.setattr(lessons, "_PATIENCE_S", 1000)
+    assert not list(lessons.give_in_process(Stalled(), tmp_path, lambda: True, lambda: True))
+    assert not multiprocessing.active_children()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it counts through /proc")

@@ -10,6 +10,7 @@ from app.window.state import empty_room, new_files
 from app.window.state.new_files import MODEL_SUFFIX
 from app.window.state.palette import UNWATCHED, person_colour
 from app.window.state.workspace import View
+from models import live as live_models
 from models import model_file
 from recognizer.scene.zones import Zone, load_zones, save_zones
 from sensors.mkv.reader import Recording
@@ -51,8 +52,8 @@ def test_without_a_camera_the_virtual_kinect_makes_the_chosen_gesture_and_it_is_
 
 
 def test_the_cloud_shows_while_the_model_still_loads(open_window, wait, monkeypatch):
-    may_load, load_model = threading.Event(), model_file.load_model
-    monkeypatch.setattr(model_file, "load_model", lambda name: may_load.wait(250) and load_model(name))
+    may_load, load_model = threading.Event(), live_models.open_live_model
+    monkeypatch.setattr(live_models, "open_live_model", lambda name: may_load.wait(250) and load_model(name))
     window = open_window("virtual")
     wait(lambda: window.stage.hint.text == "Loading the model…")
     assert len(window.stage.picture.cloud.positions) > 10_000
@@ -157,6 +158,11 @@ def test_zones_are_drawn_moved_resized_renamed_and_deleted_in_the_view(
 
     qtbot.keyClick(stage, Qt.Key.Key_Delete)
     wait(lambda: load_zones("serial-1") == ())
+
+
+def test_a_model_for_pairs_asks_one_person_for_a_partner(open_window, wait, camera):
+    window = open_window("azure", "interactions")
+    wait(lambda: figures(window) and "with a partner" in window.stage.hint.text)
 
 
 def test_a_cameras_zones_come_back_and_name_its_events(open_window, wait, camera):

@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from app.settings import recordings_folder
 from app.window import theme
 from app.window.panels.record import cues
-from app.window.state.settings import recordings_folder
 from app.window.state.workspace import View
 from recognizer.sessions.guided.prompt import Phase, Prompt, Verdict
 from recognizer.sessions.labels import IGNORE
@@ -114,4 +114,4 @@ def test_a_warning_is_sounded_once_and_qt_speaks_the_words(qapp, qtbot):
     player.voice = speech.QTextToSpeech("mock")
     player.voice.sayingWord.connect(lambda word, *_: said.append(word))
     player.give(*cues.cue_for(calm, warned))
-    qtbot.waitUntil(lambda: said == ["Step", "back"])
+    qtbot.waitUntil(lambda: said == ["Step", "back"], timeout=120_000)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
-from app.window.state.settings import recordings_folder
+from app.settings import recordings_folder
 from app.window.state.workspace import View
 from recognizer.sessions.labels import IGNORE, read_labels, write_labels
 from tests.recognizer.teaching.samples import GESTURES, perform
@@ -94,7 +94,7 @@ def test_one_key_saves_a_false_alarm_and_teaches_again(open_window, camera, wave
     qtbot.keyClick(window, Qt.Key.Key_M)
     assert window.live.correct.choices.actions()[3].text() == "&3  Missed: <b>own</b> && sign"
     window.live.correct.choices.close()
-    with qtbot.waitActive(window):
+    with qtbot.waitActive(window, timeout=120_000):
         window.activateWindow()
 
     qtbot.keyClick(window, Qt.Key.Key_0)

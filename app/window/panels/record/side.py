@@ -112,7 +112,7 @@ class RecordPanel(QScrollArea):
         workspace = self._workspace
         if (finished := workspace.booth.finished) and workspace.model:
             pair = finished.plan.pair
-            suits = pair == (workspace.model.design.subject is Subject.PAIR)
+            suits = pair == (workspace.model.subject is Subject.PAIR)
             workspace.school.base = "" if suits else "interactions" if pair else "gestures"
             workspace.school.teach([path for path in finished.course.recordings if path.exists()])
             workspace.show(View.TRAIN)
