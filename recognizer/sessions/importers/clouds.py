@@ -54,7 +54,18 @@ def find_clips(src: Path, fps: float, y_up: bool = False) -> list[LateClip]:
         except DataError as error:
             raise DataError(f"{folder}: {error}") from error
         clips[name.casefold()] = LateClip(name, partial(_clip, name, paths, fps, y_up, label, person))
+    _check_open3d()
     return list(clips.values())
+
+
+def _check_open3d() -> None:
+    try:
+        import open3d  # noqa: F401
+    except ImportError as error:  # it draws nothing here, but is linked against OpenGL's loader
+        raise DataError(
+            f"PLY and PCD files are read by Open3D, which cannot be loaded ({error}). On Debian, install "
+            "libegl1, libgl1, libgomp1 and libusb-1.0-0. No display is needed."
+        ) from error
 
 
 def _clip(name: str, paths: Sequence[Path], fps: float, y_up: bool, label: str, person: str) -> Clip:

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import open3d
 import pytest
@@ -93,6 +95,13 @@ def test_a_header_that_claims_too_much_is_refused(tmp_path):
     )
     with pytest.raises(DataError, match="over 5,000,000 points"):
         clouds.read_cloud(tmp_path / "1.ply", False)
+
+
+def test_without_open3ds_system_libraries_they_are_named(tmp_path, monkeypatch):
+    write(tmp_path / "wave" / "a" / "1.ply", lopsided())
+    monkeypatch.setitem(sys.modules, "open3d", None)
+    with pytest.raises(DataError, match="libegl1"):
+        clouds.find_clips(tmp_path, 30)
 
 
 def test_frames_outside_a_label_and_a_take_are_refused(tmp_path):
