@@ -3,16 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from models.clouds import Clouds, Subject
+from models.impressions import Listener
 from models.network import Design, Network
-from models.reach import PROBE_COUNT, Singles, reach_changes
-from models.spotting import Spots, Spotter
+from models.probes import PROBE_COUNT, Singles
+from models.reach import reach_changes
+from models.spotting import SIDES, Spots, Spotter
 from models.warping import Templates
 
 THRESHOLD = 0.5
@@ -28,11 +31,14 @@ class TaughtDesign:
     """The base's threshold, if its gestures stay. They are then the model's first labels."""
     places: list[int]
     """Each taught gesture's place among the model's labels."""
-    pose_width: int
-    """Of the base's features, or 0 where movement alone tells the gestures apart."""
     templates: int
     frames: int
     step_hz: float
+    movement_width: int = PROBE_COUNT
+    impression_frames: int = 0
+    """The first files have none, nor a metric, a mirror or everyday movement: they match movements alone."""
+    pose_width: int = 0
+    """Where it is not 0 in those, they hold a regression that no longer exists, and are refused."""
 
     @property
     def base(self) -> Design:
@@ -44,68 +50,79 @@ class TaughtDesign:
     def subject(self) -> Subject:
         return self.base.subject
 
-    @property
-    def keeps(self) -> bool:
-        return self.kept_threshold is not None
-
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
-        changes = torch.from_numpy(reach_changes(parts[0], self.subject)).flatten(0, 1)
-        return [changes, *(self.base.encode(parts) if self.keeps or self.pose_width else ())]
+        if isinstance(base := self.base, TaughtDesign):
+            return base.encode(parts)
+        changes = torch.from_numpy(reach_changes(parts[0], base.subject)).flatten(0, 1)
+        return [changes, *base.encode([_with_mirror_images(clouds) for clouds in parts])]
 
     def build(self, labels: int) -> "TaughtNetwork":
         return TaughtNetwork(self, labels)
 
 
 class TaughtNetwork(Network):
-    """A step's features are its changes of reach, then the base's features. The warping runs on the CPU."""
-
-    frames: Tensor
-    bounds: Tensor
-    gesture_bounds: Tensor
-    veto_bounds: Tensor
-    votes: Tensor
-    needed: Tensor
+    """A step's features are its changes of reach, then the trained network's of the body and of its mirror
+    image. Where the base is a taught model too, both use the same. The warping runs on the CPU."""
 
     def __init__(self, design: TaughtDesign, labels: int) -> None:
         super().__init__()
         self._design, self._labels = design, labels
-        gestures, vetoes = len(design.places), design.base_labels if design.keeps else 0
         self.base = design.base.build(design.base_labels)
-        self.pose = nn.Linear(design.pose_width, 1 + gestures) if design.pose_width else None
-        self.register_buffer("frames", torch.zeros(design.frames, PROBE_COUNT))
+        self._listener: Listener = (
+            self.base._listener if isinstance(self.base, TaughtNetwork) else Listener(self.base)
+        )
+        sides = 1 if isinstance(self.base, TaughtNetwork) else SIDES
+        self._base_shape = (sides, *self.base.empty_memory(1).shape[1:])
+        gestures, width = len(design.places), sum(self._listener.widths)
+        vetoes = 0 if design.kept_threshold is None else design.base_labels
+        self.register_buffer("frames", torch.zeros(design.frames, design.movement_width))
         self.register_buffer("bounds", torch.zeros(design.templates + 1, dtype=torch.int64))
         self.register_buffer("gesture_bounds", torch.zeros(gestures + 1, dtype=torch.int64))
         self.register_buffer("veto_bounds", torch.zeros(vetoes + 1, dtype=torch.int64))
         self.register_buffer("votes", torch.zeros(design.templates, 1 + gestures))
         self.register_buffer("needed", torch.zeros(gestures))
-        self._base_shape = self.base.empty_memory(1).shape[1:] if design.keeps else (0,)
+        stored = design.movement_width != PROBE_COUNT
+        self.register_buffer("impressions", torch.zeros(design.impression_frames, width), stored)
+        self.register_buffer(
+            "metric", torch.zeros(PROBE_COUNT, design.movement_width).fill_diagonal_(1), stored
+        )
+        self.register_buffer("usual", torch.ones(2, width), stored)
+        self.register_buffer("everyday_counts", torch.zeros(gestures, dtype=torch.int64), stored)
+        self.register_buffer("either_hand", torch.zeros(gestures, dtype=torch.bool), stored)
 
     def store(self, spotter: Spotter) -> None:
-        for buffer, array in zip(self._stored(), (*spotter.templates, *spotter[1:-1]), strict=True):
-            buffer.copy_(torch.from_numpy(array))
+        arrays = spotter._asdict() | {
+            "frames": spotter.movements.frames,
+            "bounds": spotter.movements.bounds,
+            "impressions": spotter.impressions.frames,
+            "everyday_counts": np.diff(spotter.everyday_bounds),
+        }
+        for name, buffer in self.named_buffers(recurse=False):
+            buffer.copy_(torch.from_numpy(arrays[name]))
 
     def empty_memory(self, sequences: int) -> Tensor:
-        own = torch.from_numpy(self._spotter().no_memory()).to(self.frames.device).repeat(sequences, 1)
-        return (
-            torch.cat([self.base.empty_memory(sequences).flatten(1), own], 1) if self._design.keeps else own
-        )
+        base = self.base.empty_memory(self._base_shape[0]).flatten()
+        own = torch.from_numpy(self._read_spotter().no_memory()).to(base.device)
+        return torch.cat([base, own]).repeat(sequences, 1)
 
     def features(self, *encoded: Tensor) -> Tensor:
-        return torch.cat([encoded[0], self.base.features(*encoded[1:])], dim=1) if encoded[1:] else encoded[0]
+        return torch.cat([encoded[0], *self._listener.features(encoded[1:]).chunk(SIDES)], dim=1)
 
     def decide(self, features: Tensor, memory: Tensor, every: int) -> tuple[Tensor, Tensor]:
-        design, spotter, base_size = self._design, self._spotter(), math.prod(self._base_shape)
-        changes, seen = features[..., :PROBE_COUNT], features[..., PROBE_COUNT:]
-        poses = self.pose(seen) if self.pose else seen.new_zeros(*seen.shape[:2], 1 + len(design.places))
-        own = _array(memory[:, base_size:]).copy()
+        outputs, _, memory = self._decide(features, memory)
+        return outputs[:, every - 1 :: every], memory
+
+    def _decide(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Outputs, (sequences, sides, steps, width) impressions, and memory."""
+        design, base_size = self._design, math.prod(self._base_shape)
+        outputs, impressions, base_memory = self._ask_base(features, memory[:, :base_size])
+        changes, own = _array(features[..., :PROBE_COUNT]), _array(memory[:, base_size:]).copy()
         spots = Spots(
-            *map(np.stack, zip(*map(spotter.spot, _array(changes), _array(poses), own), strict=True))
+            *map(np.stack, zip(*map(self._spotter.spot, changes, _array(impressions), own), strict=True))
         )
-        scores = np.zeros((*spots.elapsed_s.shape, self._labels), np.float32)
+        scores, elapsed_s = np.zeros((*spots.elapsed_s.shape, self._labels), np.float32), spots.elapsed_s
         scores[..., design.places] = spots.scores
-        elapsed_s, base_memory = spots.elapsed_s, memory[:, :base_size]
         if design.kept_threshold is not None:
-            outputs, base_memory = self.base.decide(seen, base_memory.unflatten(1, self._base_shape), 1)
             kept = _rescaled(_array(outputs[..., :-1].softmax(-1))[..., 1:], design.kept_threshold)
             kept *= spots.allowed
             elapsed_s = np.where(kept.max(-1) > scores.max(-1), _array(outputs[..., -1]), elapsed_s)
@@ -113,16 +130,40 @@ class TaughtNetwork(Network):
         none = 1 - scores.sum(-1, keepdims=True)
         logits = np.log(np.concatenate([none, scores], axis=-1).clip(min=_TINY))
         outputs = torch.from_numpy(np.concatenate([logits, elapsed_s[..., None]], axis=-1))
-        memory = torch.cat([base_memory.flatten(1), torch.from_numpy(own).to(memory.device)], dim=1)
-        return outputs[:, every - 1 :: every].to(memory.device), memory
+        memory = torch.cat([base_memory, torch.from_numpy(own).to(memory.device)], dim=1)
+        return outputs.to(memory.device), impressions, memory
 
-    def _stored(self) -> tuple[Tensor, ...]:
-        return self.frames, self.bounds, self.gesture_bounds, self.veto_bounds, self.votes, self.needed
+    def _ask_base(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        if isinstance(self.base, TaughtNetwork):
+            return self.base._decide(features, memory)
+        sequences, steps, _ = features.shape
+        sides = features[..., PROBE_COUNT:].reshape(sequences, steps, SIDES, -1).transpose(1, 2).flatten(0, 1)
+        outputs, impressions, memory = self._listener.decide(sides, memory.reshape(-1, *self._base_shape[1:]))
+        return outputs[::SIDES], impressions.unflatten(0, (sequences, SIDES)), memory.reshape(sequences, -1)
 
+    @cached_property
     def _spotter(self) -> Spotter:
-        frames, bounds, gesture_bounds, veto_bounds, votes, needed = map(_array, self._stored())
-        templates = Templates(frames, bounds)
-        return Spotter(templates, gesture_bounds, veto_bounds, votes, needed, float(self._design.step_hz))
+        return self._read_spotter()
+
+    def _read_spotter(self) -> Spotter:
+        held = {name: _array(buffer) for name, buffer in self.named_buffers(recurse=False)}
+        bounds, counts = held.pop("bounds"), held.pop("everyday_counts")
+        everyday_bounds = held["veto_bounds"][0] - counts.sum() + np.cumsum([0, *counts])
+        return Spotter(
+            Templates(held.pop("frames"), bounds),
+            Templates(held.pop("impressions"), bounds[: everyday_bounds[0] + 1]),
+            everyday_bounds=everyday_bounds,
+            step_hz=float(self._design.step_hz),
+            **held,
+        )
+
+
+def _with_mirror_images(clouds: Clouds) -> Clouds:
+    """All sequences as they are, then all in a mirror."""
+    points = np.concatenate([clouds.points] * SIDES)
+    points[len(clouds.points) :, 0] *= -1
+    offsets = np.concatenate([clouds.offsets, clouds.offsets[1:] + len(clouds.points)])
+    return Clouds(points, offsets, SIDES * clouds.sequences)
 
 
 def _array(tensor: Tensor) -> Any:

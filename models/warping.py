@@ -7,14 +7,18 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from models.reach import PROBE_COUNT, Singles
+from models.probes import Singles
+from models.reach import energies
 
 BREAK_EVEN = 0.1
 """A pair of steps more alike than this is worth adding to a path."""
+CHANCE = 0.4
+"""A path's merit is how far it beats this likeness, times its length."""
 STILL_WEIGHT = 0.05
 """What a pair of still steps weighs, against 1 for brisk ones: it makes waiting cost a little."""
-WAITING_TOLL = 0.25
-"""For each step that a path stays in one frame. Else an old match would never give way to a new one."""
+TOLL = 0.5
+"""For each step that a path stays in one frame, and each frame that it passes within a step. It keeps a match
+to an even pace, and makes an old one give way to a new one."""
 SLOWEST, SPARE_STEPS = 2.6, 8
 """A path may take so many times as long as its template did, and so many steps more."""
 _UNREACHED = -1e9
@@ -22,37 +26,45 @@ _UNREACHED = -1e9
 _Path = tuple[float, float, float, float]
 
 
-class Templates(NamedTuple):
-    """Stored movements, as `reach.movement` gives them."""
+class Matches(NamedTuple):
+    """Each is (..., steps, templates)."""
 
-    frames: Singles
-    """(frames, probes), template after template."""
-    bounds: NDArray[np.int64]
-    """(templates + 1,)"""
+    likeness: Singles
+    """1 for the same movement, 0 for an unrelated one."""
+    ages: Singles
+    """How many steps ago the matching stretch began."""
+    merit: Singles
+    unfinished_merit: Singles
+    """Of the best path that is still on its way through the template."""
+
+
+class Templates:
+    """Stored sequences of rows. A row's length says how much its step counts."""
+
+    def __init__(self, frames: Singles, bounds: NDArray[np.int64]) -> None:
+        """`frames` is (frames, width), template after template, and `bounds` (templates + 1,)."""
+        self.frames, self.bounds, self._energies = frames, bounds, energies(frames)
 
     @classmethod
-    def of(cls, movements: Sequence[Singles]) -> "Templates":
-        frames = np.concatenate([np.empty((0, PROBE_COUNT), np.float32), *movements])
-        return cls(frames, np.cumsum([0, *map(len, movements)]))
+    def of(cls, sequences: Sequence[Singles], width: int) -> "Templates":
+        frames = np.concatenate([np.empty((0, width), np.float32), *sequences])
+        return cls(frames, np.cumsum([0, *map(len, sequences)]))
 
-    def no_paths(self) -> Singles:
-        """(4, frames): the gain, products, weight and age in steps of the best path to each frame."""
-        paths = np.zeros((4, len(self.frames)), np.float32)
-        paths[0] = _UNREACHED
+    def no_paths(self, streams: int = 1) -> Singles:
+        """(streams, 4, frames): the gain, products, weight and age of the best path to each frame."""
+        paths = np.zeros((streams, 4, len(self.frames)), np.float32)
+        paths[:, 0] = _UNREACHED
         return paths
 
-    def follow(self, steps: Singles, paths: Singles) -> tuple[Singles, Singles]:
-        """Move `paths` on, in place. Returns two (steps, templates) arrays: the likeness, which is 1 for the
-        same movement and 0 for an unrelated one, and how many steps ago the matching stretch began."""
-        return _follow(steps @ self.frames.T, _energies(steps), _energies(self.frames), self.bounds, paths)
+    def follow(self, steps: Singles, paths: Singles) -> Matches:
+        """Move `paths` on, in place, by (streams, steps, width) rows."""
+        streams, length, width = steps.shape
+        products = (steps.reshape(streams * length, width) @ self.frames.T).reshape(streams, length, -1)
+        return Matches(*_follow(products, energies(steps), self._energies, self.bounds, paths))
 
     def at_end(self, steps: Singles) -> Singles:
-        """(templates,): the likeness as a whole movement ends."""
-        return np.asarray(self.follow(steps, self.no_paths())[0][-3:].max(0))
-
-
-def _energies(rows: Singles) -> Singles:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
+        """(templates,): the likeness as a whole (steps, width) movement ends."""
+        return np.asarray(self.follow(steps[None], self.no_paths()).likeness[0, -3:].max(0))
 
 
 @numba.njit(cache=True, nogil=True)
@@ -62,29 +74,36 @@ def _follow(
     frame_energies: Singles,
     bounds: NDArray[np.int64],
     paths: Singles,
-) -> tuple[Singles, Singles]:
+) -> Singles:
     """Likeness is a path's sum of products over its sum of weights. A ratio cannot be maximised step by
     step, so paths compete by the products less BREAK_EVEN times the weights."""
-    gains, sums, weights, ages = paths[0], paths[1], paths[2], paths[3]
-    likeness = np.empty((len(products), len(bounds) - 1), np.float32)
-    began = np.empty_like(likeness)
-    for step in range(len(products)):
+    found = np.empty((4, *step_energies.shape, len(bounds) - 1), np.float32)
+    for stream, step in np.ndindex(step_energies.shape):
+        gains, sums, weights, ages = paths[stream, 0], paths[stream, 1], paths[stream, 2], paths[stream, 3]
+        row, energy = products[stream, step], step_energies[stream, step]
         for template in range(len(bounds) - 1):
+            first, end = np.uint64(bounds[template]), np.uint64(bounds[template + 1])
             diagonal = below = (0.0, 0.0, 0.0, 0.0)  # a path may begin at any step
-            for frame in range(bounds[template], bounds[template + 1]):
-                weight = 0.5 * (step_energies[step] + frame_energies[frame]) + STILL_WEIGHT
-                product = products[step, frame]
+            advancing = unfinished = 0.0
+            for frame in range(first, end):
+                weight, product = 0.5 * (energy + frame_energies[frame]) + STILL_WEIGHT, row[frame]
                 waiting = (gains[frame] + 0.0, sums[frame] + 0.0, weights[frame] + 0.0, ages[frame] + 1.0)
                 best = _extended(diagonal, 2 * product, 2 * weight, 0.0)
-                if waiting[3] <= SLOWEST * (frame - bounds[template]) + SPARE_STEPS:
-                    waited = _extended(waiting, product, weight, WAITING_TOLL)
+                unfinished, advancing = max(unfinished, advancing), best[1] - CHANCE * best[2]
+                if waiting[3] <= SLOWEST * (frame - first) + SPARE_STEPS:
+                    waited = _extended(waiting, product, weight, TOLL)
                     best = waited if waited[0] > best[0] else best
-                hurried = _extended(below, product, weight, 0.0)
+                hurried = _extended(below, product, weight, TOLL)
                 best = hurried if hurried[0] > best[0] else best
                 gains[frame], sums[frame], weights[frame], ages[frame] = best
                 diagonal, below = waiting, best
-            likeness[step, template], began[step, template] = below[1] / below[2], below[3]
-    return likeness, began
+            found[:, stream, step, template] = (
+                below[1] / below[2],
+                below[3],
+                below[1] - CHANCE * below[2],
+                unfinished,
+            )
+    return found
 
 
 @numba.njit(inline="always")

@@ -1,8 +1,9 @@
 """The figures of docs/teaching.md: python -m recognizer.recipes.teaching_exam --help"""
 
+import itertools
 import statistics
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,22 +11,15 @@ import numpy as np
 import typer
 
 from models.model_file import Model, load_model
-from recognizer.evaluation.scoring import EventScores, score_events
-from recognizer.recipes.staging.scripted import ScriptedTake
-from recognizer.recipes.staging.settings import random_setting
-from recognizer.sessions.session import Session, Take, find_sessions
-from recognizer.teaching.reading import read_tracks
-from recognizer.teaching.teach import teach, teach_tracks
+from recognizer.evaluation.scoring import Matches, score_events
+from recognizer.recipes.lessons import COURSES, EXAMPLES, Course
+from recognizer.sessions.session import Session, find_sessions
+from recognizer.teaching.teach import read_tracks, teach_tracks
 from recognizer.training.splits import labels_of
 from recognizer.training.tracks import Track
 from recognizer.training.validation import clip_guesses, matches_at, track_scores
-from sensors.virtual.acting.editing import join
-from sensors.virtual.acting.performer import Performer
-from sensors.virtual.acting.routines import demo_piece, everyday_routine
-from sensors.virtual.acting.scripts import SCRIPT_FILES
-from sensors.virtual.motion import Motion
 
-EXAMPLES, DRAWS = 5, 10
+DRAWS = 10
 TEACHERS, STRANGERS = set("12345"), {"6", "7", "8", "9", "10"}
 UNLIKE_UTD = (
     "hammer",
@@ -37,20 +31,16 @@ UNLIKE_UTD = (
     "side_kick",
     "golf_swing",
 )
-SCRIPTED_TEACHERS, SCRIPTED_STRANGERS, EVERYDAY_TAKES = 2, 4, 8
-EVERYDAY_S = 30
-MARGIN_S = 0.5
-"""An act spans the stroke alone, and a recorded label the way from rest and back too."""
+BODIES, EVERYDAY_TAKES = 4, 12
 
 
 def teaching_exam(
     work: Annotated[Path, typer.Option(help="A folder for prepared takes.")],
     msr: Annotated[Path | None, typer.Option(help="MSR Action3D, as imported sessions.")] = None,
-    base: Annotated[str, typer.Option(help="A model file or a shipped name.")] = "gestures",
+    course: Annotated[str, typer.Option(help=f"Without --msr: one of {', '.join(COURSES)}.")] = "arms",
 ) -> None:
     """Teach from a few examples, and score on other people's tracks as the live pipeline finds them."""
-    model = load_model(base)
-    for line in _msr(msr, model, work) if msr else _scripted(model, work):
+    for line in _msr(msr, work) if msr else _scripted(COURSES[course], work):
         print(line, flush=True)
 
 
@@ -63,13 +53,14 @@ def draw(sessions: Sequence[Session], number: int) -> list[Session]:
     return drawn
 
 
-def _msr(folder: Path, base: Model, work: Path) -> Iterator[str]:
+def _msr(folder: Path, work: Path) -> Iterator[str]:
+    base = load_model("gestures")
     teachers, strangers = (find_sessions([folder], people) for people in (TEACHERS, STRANGERS))
-    tracks, labels = _tracks(strangers, base, work), labels_of(teachers)
+    tracks, labels = read_tracks(strangers, base, work), labels_of(teachers)
     made = [session.spans[0].label for session in strangers]  # a clip whose performer is lost counts as wrong
     rows = []
     for number in range(DRAWS):
-        examples = read_tracks(draw(teachers, number), base, False, work, _unseen)
+        examples = read_tracks(draw(teachers, number), base, work)
         model = teach_tracks(examples, labels, base, keep=False).model
         scored = [(track, track_scores(model, track)) for track in tracks]
         # `kinesic evaluate` sees no step after a clip's last frame.
@@ -90,54 +81,31 @@ def _row(name: str, shares: Sequence[float]) -> str:
     )
 
 
-def _scripted(base: Model, work: Path) -> Iterator[str]:
-    strangers = _tracks([_gestures(100 + seed, 2) for seed in range(SCRIPTED_STRANGERS)], base, work)
-    everyday = _tracks([_everyday(200 + seed) for seed in range(EVERYDAY_TAKES)], base, work)
-    for natural in (False, True):
-        lessons = (
-            [_gestures(seed, EXAMPLES), *[_everyday(seed)] * natural] for seed in range(SCRIPTED_TEACHERS)
-        )
-        models = [teach(takes, base, work).model for takes in lessons]
-        events, quiet = (_events(models, tracks) for tracks in (strangers, everyday))
-        yield (
-            f"{'With' if natural else 'Without'} natural movement: precision {events.precision:.1%}, "
-            f"recall {events.recall:.1%} of {events.hits + events.missed}, "
-            f"{quiet.false} false events in {quiet.minutes:.0f} minutes of everyday behaviour"
-        )
-
-
-def _events(models: Sequence[Model], tracks: Sequence[Track]) -> EventScores:
-    return score_events(
-        matches_at(model.threshold, model, track, track_scores(model, track))
-        for model in models
-        for track in tracks
+def _scripted(course: Course, work: Path) -> Iterator[str]:
+    """Each body teaches in turn, with no natural movement, and all the others perform."""
+    base, lessons = load_model(course.base), [course.lesson(seed) for seed in range(BODIES)]
+    tracks, labels = [read_tracks([lesson], base, work) for lesson in lessons], labels_of(lessons)
+    models = [teach_tracks(own, labels, base, keep=False).model for own in tracks]
+    made = [
+        _matches(model, track)
+        for model, taught_from in zip(models, tracks, strict=True)
+        for track in itertools.chain(*tracks)
+        if track not in taught_from
+    ]
+    everyday = read_tracks([course.everyday(BODIES + seed) for seed in range(EVERYDAY_TAKES)], base, work)
+    events, quiet = (
+        score_events(made),
+        score_events(_matches(one, track) for one in models for track in everyday),
     )
+    hits = Counter(span.label for matches in made for span, _ in matches.hits)
+    each = EXAMPLES * BODIES * (BODIES - 1)  # a performer who is lost counts as missed
+    recalls = ", ".join(f"{label} {hits[label] / each:.0%}" for label in labels)
+    yield f"Precision {events.precision:.1%}, recall {events.hits / (each * len(labels)):.1%} ({recalls})"
+    yield f"{quiet.false} false events in {quiet.minutes:.0f} minutes of everyday behaviour"
 
 
-def _gestures(seed: int, repeats: int) -> Take:
-    rng, performer = np.random.default_rng(seed), Performer.random(seed)
-    pieces = [demo_piece(rng, label, performer) for label in SCRIPT_FILES["custom"] * repeats]
-    motion = join(pieces, [0] * len(pieces))
-    acts = (act._replace(start_s=act.start_s - MARGIN_S, end_s=act.end_s + MARGIN_S) for act in motion.acts)
-    return _in_a_room("gestures", replace(motion, acts=tuple(acts)), seed)
-
-
-def _everyday(seed: int) -> Take:
-    return _in_a_room("everyday", everyday_routine(seed, EVERYDAY_S, Performer.random(seed)), seed)
-
-
-def _in_a_room(name: str, motion: Motion, seed: int) -> Take:
-    return ScriptedTake(
-        f"{name} {seed}", motion, random_setting(np.random.default_rng(seed)), seed, person=str(seed)
-    )
-
-
-def _tracks(takes: Sequence[Take], base: Model, work: Path) -> list[Track]:
-    return read_tracks(takes, base, True, work, _unseen)
-
-
-def _unseen(_done: float, _total: float) -> None:
-    pass
+def _matches(model: Model, track: Track) -> Matches:
+    return matches_at(model.threshold, model, track, track_scores(model, track))
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from models.reach import Singles
+from models.probes import Singles
 from recognizer.teaching.examples import Stretch
-from recognizer.teaching.rejection import BaseMistake, NearMiss
+from recognizer.teaching.rejection import BaseMistake
 
 ENOUGH_EXAMPLES = 3
 CONFUSED_SHARE = 0.2
@@ -20,20 +20,17 @@ LEAST_MOVING_S = 0.12
 
 
 def about_look_alikes(
-    examples: Sequence[Stretch], guesses: Sequence[str | None], likeness: Singles | None
+    examples: Sequence[Stretch], guesses: Sequence[str | None], likeness: Singles
 ) -> Iterator[str]:
-    """`guesses` are the examples' labels as guessed from the other examples, and `likeness` compares their
-    movements. It is None if poses tell them apart too."""
+    """`guesses` are the examples' labels as guessed from the other examples, and `likeness` compares them."""
     labels = np.array([example.label for example in examples])
     counts, mix_ups = Counter(labels.tolist()), Counter(zip(labels.tolist(), guesses, strict=True))
     for one, other in itertools.combinations(counts, 2):
         mixed = mix_ups[one, other] + mix_ups[other, one]
-        alike = mixed > 1 and mixed >= CONFUSED_SHARE * (counts[one] + counts[other])
-        if likeness is not None:
-            ones, others = np.flatnonzero(labels == one), np.flatnonzero(labels == other)
-            within = sum(usual_likeness(likeness[np.ix_(some, some)]) for some in (ones, others)) / 2
-            alike |= bool(np.median(likeness[np.ix_(ones, others)]) > within - LEAST_GAP)
-        if alike:
+        confused = mixed > 1 and mixed >= CONFUSED_SHARE * (counts[one] + counts[other])
+        ones, others = np.flatnonzero(labels == one), np.flatnonzero(labels == other)
+        within = sum(usual_likeness(likeness[np.ix_(some, some)]) for some in (ones, others)) / 2
+        if confused or np.median(likeness[np.ix_(ones, others)]) > within - LEAST_GAP:
             yield f"{one} and {other} look alike, and will be mixed up. Change one of them, or record more."
 
 
@@ -56,10 +53,11 @@ def about_examples(examples: Sequence[Stretch]) -> Iterator[str]:
 
 
 def about_natural_movement(
-    labels: Sequence[str], alike: Sequence[float], misses: Sequence[NearMiss]
+    labels: Sequence[str], alike: Sequence[float], closest: Sequence[float]
 ) -> Iterator[str]:
-    for label, own in zip(labels, alike, strict=True):
-        if any(miss.like == label and miss.likeness >= max(own, JUST_LIKE) for miss in misses):
+    """For each gesture, how `alike` its examples are, and how like one of them the `closest` call was."""
+    for label, own, other in zip(labels, alike, closest, strict=True):
+        if other >= max(own, JUST_LIKE):
             yield (
                 f"Something unlabelled looks just like {label}. "
                 "Label it in Replay if it is one; if not, choose a more distinct gesture."

@@ -7,16 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.model_file import Model
+from models.reach import in_a_mirror
 from models.warping import Templates
 from recognizer.evaluation.scoring import HIT_GRACE_S
 from recognizer.sessions.labels import IGNORE
 from recognizer.stream.events import CONFIRM_STEPS, Trigger
+from recognizer.teaching.close_calls import close_calls
 from recognizer.teaching.examples import LONGEST_S, Stream, Stretch
+from recognizer.teaching.store import WIDTH
 from recognizer.training.validation import track_scores
 
-MOVING_S, LEAST_NEEDED = (0.5, 1.3), (0.56, 0.48)
-"""The likeness that passes over everyday behaviour when none was recorded, by how long a gesture moves:
-a brief one is matched by chance more easily."""
+ALIKE, LEAST_NEEDED = (0.55, 0.8), (0.43, 0.5)
+"""The likeness that a gesture needs, by how alike its examples are, unless natural movement came closer."""
 MARGIN = 0.03
 LEEWAY = 0.15
 """Natural movement never raises the bar closer than this to how alike a gesture's own examples are."""
@@ -25,12 +27,6 @@ MAX_NEAR_MISSES = 40
 MISTAKE_S = 1.6
 MAX_MISTAKES = 8
 """For each of the base's gestures."""
-
-
-class NearMiss(NamedTuple):
-    likeness: float
-    like: str
-    stretch: Stretch
 
 
 class BaseMistake(NamedTuple):
@@ -47,20 +43,16 @@ def free_steps(stream: Stream) -> NDArray[np.bool_]:
     return free
 
 
-def near_misses(streams: Sequence[Stream], examples: Sequence[Stretch]) -> list[NearMiss]:
-    """The unlabelled stretches that are most like an example, closest first."""
-    templates = Templates.of([example.steps for example in examples])
-    found = (
-        [one for stream in streams for one in _near_misses(stream, examples, templates)] if examples else []
-    )
-    return sorted(found, key=lambda one: -one.likeness)[:MAX_NEAR_MISSES]
+def near_misses(streams: Sequence[Stream], examples: Sequence[Stretch]) -> list[Stretch]:
+    """The unlabelled stretches that move most like an example, or do so in a mirror."""
+    templates = Templates.of([example.rows for example in examples], WIDTH)
+    found = [one for stream in streams for one in _near_misses(stream, templates)] if examples else []
+    return [stretch for _, stretch in sorted(found, key=lambda one: -one[0])[:MAX_NEAR_MISSES]]
 
 
-def needed_likeness(examples: Sequence[Stretch], alike: float, misses: Sequence[NearMiss]) -> float:
-    """For one gesture, whose examples are so `alike`."""
-    least = np.interp(np.median([one.moving_s for one in examples]), MOVING_S, LEAST_NEEDED)
-    closest = max((miss.likeness for miss in misses if miss.like == examples[0].label), default=0.0)
-    return max(min(closest + MARGIN, alike - LEEWAY), float(least))
+def needed_likeness(alike: float, closest: float) -> float:
+    """For a gesture whose examples are so `alike`, and whose `closest` near miss is so like one of them."""
+    return max(min(closest + MARGIN, alike - LEEWAY), float(np.interp(alike, ALIKE, LEAST_NEEDED)))
 
 
 def base_mistakes(streams: Sequence[Stream], base: Model) -> list[BaseMistake]:
@@ -69,21 +61,14 @@ def base_mistakes(streams: Sequence[Stream], base: Model) -> list[BaseMistake]:
     return [one for label in base.labels for one in [m for m in found if m.said == label][-MAX_MISTAKES:]]
 
 
-def _near_misses(stream: Stream, examples: Sequence[Stretch], templates: Templates) -> Iterator[NearMiss]:
+def _near_misses(stream: Stream, templates: Templates) -> Iterator[tuple[float, Stretch]]:
     free = free_steps(stream)
-    if not free.any():
-        return
-    peaks = []
-    for first, likeness, began in stream.follow(templates):
-        for step in np.flatnonzero(likeness.max(1) > NEAR_MISS).tolist():
-            best = int(likeness[step].argmax())
-            peaks.append((float(likeness[step, best]), first + step, int(began[step, best]), best))
-    for closeness, last, age, best in sorted(peaks, reverse=True):
-        stretch = slice(last - age, last + 1)
-        # One that takes in a labelled gesture is that gesture's echo.
-        if age <= LONGEST_S * stream.step_hz and free[last] and free[stretch].mean() > 0.8:
-            free[stretch] = False
-            yield NearMiss(closeness, str(examples[best].label), Stretch(stream, last - age, last))
+    if free.any():
+        sides = stream.rows(np.stack([stream.steps, in_a_mirror(stream.steps)]))
+        [calls] = close_calls(sides, free, templates, [0, len(templates.bounds) - 1], NEAR_MISS)
+        for call in calls:
+            if call.last - call.first <= LONGEST_S * stream.step_hz:
+                yield call.likeness, Stretch(stream, call.first, call.last, mirrored=bool(call.side))
 
 
 def _mistakes(stream: Stream, base: Model) -> Iterator[BaseMistake]:

@@ -1,5 +1,6 @@
 """Teaching from start to end."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,26 +8,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from threadpoolctl import threadpool_limits
 
 from models.errors import ModelError
 from models.gesture_cnn import GestureDesign
+from models.impressions import Listener
 from models.interaction import InteractionDesign
 from models.model_file import Model
-from models.reach import Singles
 from models.spotting import Spotter
 from models.taught import THRESHOLD, TaughtDesign, TaughtNetwork
 from models.warping import Templates
 from recognizer.errors import DataError
 from recognizer.sessions.session import Take, people_of
 from recognizer.teaching import advice, rejection
-from recognizer.teaching.examples import LONGEST_S, Stream, examples_in
-from recognizer.teaching.other_hand import with_mirror_images
-from recognizer.teaching.reading import read_tracks
+from recognizer.teaching.everyday import look_alikes
+from recognizer.teaching.examples import LONGEST_S, Stream, examples_in, usual_impression
+from recognizer.teaching.other_hand import with_either_hand
 from recognizer.teaching.readout import fit_readout, likenesses
+from recognizer.teaching.store import WIDTH, store_for
 from recognizer.training.splits import labels_of
-from recognizer.training.tracks import Track
+from recognizer.training.tracks import Track, prepare_tracks
 
 MAX_GESTURES = 100
 
@@ -60,7 +61,7 @@ def teach(
             f"At most {MAX_GESTURES} gestures can be taught, not {len(labels)}. Use `kinesic train`."
         )
     with threadpool_limits(1):  # the matrices are small: on a busy machine more threads only spin
-        taught = teach_tracks(read_tracks(takes, base, keep, folder, on_progress), labels, base, keep)
+        taught = teach_tracks(read_tracks(takes, base, folder, on_progress), labels, base, keep)
     earlier = base.card if keep else {}
     card = {
         "people": sorted({*people_of(takes), *earlier.get("people", ())}),
@@ -71,10 +72,21 @@ def teach(
     return taught._replace(model=replace(taught.model, card=taught.model.card | card))
 
 
+def read_tracks(
+    takes: Sequence[Take],
+    base: Model,
+    folder: Path,
+    on_progress: Callable[[float, float], None] = lambda done, total: None,
+) -> list[Track]:
+    prepared = prepare_tracks(takes, base.design.subject, base.step_hz, folder, on_progress)
+    return [track for tracks in prepared for track in tracks]
+
+
 def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, keep: bool) -> Taught:
     """`labels` are those of the tracks' spans, sorted."""
-    base = base if keep else _trained_part(base)
-    streams = [Stream(track, base.step_hz, base.design.subject) for track in tracks]
+    trained = _trained_part(base)
+    store = store_for(trained.design.subject)
+    streams = [Stream(track, trained) for track in tracks]
     examples = examples_in(streams)
     counts = Counter(example.label for example in examples)
     if unseen := [label for label in labels if not counts[label]]:
@@ -82,43 +94,46 @@ def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, ke
             f"No example of {', '.join(unseen)} can be used: each is over {LONGEST_S:.0f} s long, or nobody "
             "was found in view. Replay the sessions to check the labels, and that the performer is visible."
         )
-    either_hand = with_mirror_images(examples)
-    misses = rejection.near_misses(streams, either_hand)
+    misses = rejection.near_misses(streams, examples)
     mistakes = rejection.base_mistakes(streams, base) if keep else []
-    stretches = [*either_hand, *(miss.stretch for miss in misses)]
-    names = (None, *labels)
-    classes = np.array([names.index(stretch.label) for stretch in stretches], np.int64)
-    likeness = likenesses(stretches)
-    readout = fit_readout(stretches, classes, len(names), likeness, base)
+    voters, names = [*examples, *misses], (None, *labels)
+    usual = usual_impression(examples, Listener(trained.network).widths)
+    impressions = Templates.of([one.impression_rows(usual) for one in voters], usual.shape[1])
+    views = likenesses(Templates.of([one.rows for one in voters], WIDTH), impressions)
+    readout = fit_readout(voters, np.array([names.index(one.label) for one in voters]), len(names), views)
 
-    made = np.flatnonzero([not one.mirrored for one in either_hand])
-    own = [made[classes[made] == one] for one in range(1, len(names))]
-    alike = [advice.usual_likeness(likeness[np.ix_(rows, rows)]) for rows in own]
-    needed = [
-        rejection.needed_likeness([stretches[row] for row in rows], usual, misses)
-        for rows, usual in zip(own, alike, strict=True)
-    ]
+    likeness, made = views.mean(0), len(examples)
+    bounds = np.cumsum([0, *(counts[label] for label in labels)])
+    owns = [slice(*pair) for pair in itertools.pairwise(bounds)]
+    alike = [advice.usual_likeness(likeness[own, own]) for own in owns]
+    closest = [float(likeness[made:, own].max(initial=0)) for own in owns]
+    everyday = look_alikes([examples[own] for own in owns], store)
     vetoes = [sum(one.said == label for one in mistakes) for label in base.labels] if keep else []
+    everyday_bounds = np.cumsum([len(voters), *map(len, everyday)])
+    others = [*itertools.chain(*everyday), *(mistake.stretch.rows for mistake in mistakes)]
     spotter = Spotter(
-        Templates.of([one.steps for one in (*stretches, *(mistake.stretch for mistake in mistakes))]),
-        np.cumsum([0, *(np.sum(classes == one) for one in range(1, len(names)))]),
-        np.cumsum([len(stretches), *vetoes]),
-        np.pad(readout.votes, ((0, len(mistakes)), (0, 0))),
-        np.array(needed, np.float32),
+        Templates.of([*(one.rows for one in voters), *others], WIDTH),
+        impressions,
+        bounds,
+        everyday_bounds,
+        np.cumsum([everyday_bounds[-1], *vetoes]),
+        np.pad(readout.votes, ((0, len(others)), (0, 0))),
+        np.array([*map(rejection.needed_likeness, alike, closest)], np.float32),
+        with_either_hand(examples, store.metric),
+        store.metric,
+        usual,
         base.step_hz,
     )
     free_s = sum(int(rejection.free_steps(stream).sum()) for stream in streams) / base.step_hz
     card = {"examples": dict(counts), "unlabelled_s": round(free_s), "near_misses": len(misses)}
-    guesses = [names[one] for one in readout.guesses[made]]
+    guesses = [names[one] for one in readout.guesses[:made]]
     warnings = (
-        *advice.about_look_alikes(
-            examples, guesses, likeness[np.ix_(made, made)] if readout.pose is None else None
-        ),
+        *advice.about_look_alikes(examples, guesses, likeness[:made, :made]),
         *advice.about_examples(examples),
-        *advice.about_natural_movement(labels, alike, misses),
+        *advice.about_natural_movement(labels, alike, closest),
         *advice.about_the_base(examples, mistakes),
     )
-    return Taught(replace(_model(spotter, readout.pose, labels, base, keep), card=card), warnings)
+    return Taught(replace(_model(spotter, labels, base if keep else trained, keep), card=card), warnings)
 
 
 def _trained_part(model: Model) -> Model:
@@ -129,7 +144,7 @@ def _trained_part(model: Model) -> Model:
     return model
 
 
-def _model(spotter: Spotter, pose: Singles | None, taught: Sequence[str], base: Model, keep: bool) -> Model:
+def _model(spotter: Spotter, taught: Sequence[str], base: Model, keep: bool) -> Model:
     labels = tuple(dict.fromkeys([*(base.labels if keep else ()), *taught]))
     design = TaughtDesign(
         base.architecture,
@@ -137,18 +152,15 @@ def _model(spotter: Spotter, pose: Singles | None, taught: Sequence[str], base: 
         len(base.labels),
         kept_threshold=base.threshold if keep else None,
         places=[labels.index(label) for label in taught],
-        pose_width=0 if pose is None else len(pose) - 1,
         templates=len(spotter.votes),
-        frames=len(spotter.templates.frames),
+        frames=len(spotter.movements.frames),
         step_hz=base.step_hz,
+        movement_width=WIDTH,
+        impression_frames=len(spotter.impressions.frames),
     )
     network = design.build(len(labels)).eval().requires_grad_(False)
     network.base.load_state_dict(base.network.state_dict())
     network.store(spotter)
-    if network.pose and pose is not None:
-        network.pose.load_state_dict(
-            {"weight": torch.from_numpy(pose[:-1].T), "bias": torch.from_numpy(pose[-1])}
-        )
     return Model(
         design, network, labels, base.step_hz, THRESHOLD, extra_steps=base.extra_steps if keep else ()
     )

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from models.clouds import Clouds, Subject
-from models.reach import PROBE_COUNT, PROBES, movement, reach_changes
-from models.warping import Templates
+from models.probes import PROBE_COUNT, PROBES
+from models.reach import movement, reach_changes
+from models.warping import Matches, Templates
 
 
 def path(seed, steps):
@@ -33,11 +34,15 @@ def test_an_empty_cloud_gives_finite_movement():
     assert 0.9 < np.linalg.norm(movement(reach_changes(clouds, Subject.PERSON)[0], still(1)[0], 15)) <= 1
 
 
-@pytest.mark.parametrize("steps", [8, 12, 28])
-def test_a_movement_is_found_at_any_speed_with_its_start(steps):
-    templates = Templates.of([path(1, 12), path(2, 12)])
+def followed(movements, stream):
+    templates = Templates.of(movements, PROBE_COUNT)
+    return Matches(*(one[0] for one in templates.follow(stream[None], templates.no_paths())))
+
+
+@pytest.mark.parametrize("steps", [8, 12, 24, 48, 60])
+def test_a_movement_is_found_with_its_start_from_three_times_its_speed_down_to_0_4(steps):
     stream = np.concatenate([path(3, 30), path(1, steps), path(4, 30)])
-    likeness, began = templates.follow(stream, templates.no_paths())
+    likeness, began, *_ = followed([path(1, 24), path(2, 24)], stream)
     end = likeness[:, 0].argmax()
     assert likeness[end, 0] > 0.85
     assert likeness[:, 1].max() < 0.3
@@ -46,6 +51,11 @@ def test_a_movement_is_found_at_any_speed_with_its_start(steps):
 
 
 def test_stillness_and_the_reverse_are_not_the_movement():
-    templates = Templates.of([path(1, 12)])
     stream = np.concatenate([still(100), -path(1, 24)[::-1], still(100)])
-    assert templates.follow(stream, templates.no_paths())[0].max() < 0.2
+    assert followed([path(1, 12)], stream).likeness.max() < 0.2
+
+
+def test_half_a_movement_has_more_merit_as_an_unfinished_one():
+    matches = followed([path(1, 24)], path(1, 24))
+    assert matches.unfinished_merit[11, 0] > matches.merit[11, 0]
+    assert matches.unfinished_merit[-1, 0] < matches.merit[-1, 0]

@@ -26,12 +26,12 @@ def untrained(design=None, labels=("wave", "clap"), threshold=0.9):
     return Model(design, design.build(len(labels)).eval(), labels, 15, threshold)
 
 
-def write_session(path, motions, person, distance_m=2.6):
+def write_session(path, motions, person, distance_m=2.6, fps=15):
     rng = np.random.default_rng(person)
     actors = [Actor(random_figure(rng, one.height_m), one, Placement(0, distance_m)) for one in motions]
-    stage = Stage(LENS, performers=actors, fps=15, duration_s=motions[0].duration_s)
+    stage = Stage(LENS, performers=actors, fps=fps, duration_s=motions[0].duration_s)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with RecordingWriter(path, LENS, 15) as writer:
+    with RecordingWriter(path, LENS, fps) as writer:
         for frame in stage.frames():
             writer.write(frame)
     end_s = motions[0].duration_s

@@ -4,23 +4,28 @@ import numpy as np
 import pytest
 import torch
 
+from models.clouds import Subject
 from models.errors import ModelError
 from models.gesture_paper import PaperDesign
-from models.interaction import InteractionDesign
 from models.model_file import load_model, save_model
 from recognizer.errors import DataError
 from recognizer.evaluation.evaluate import evaluate
+from recognizer.recipes.lessons import finger_signs
+from recognizer.recipes.staging.scripted import ScriptedTake
+from recognizer.recipes.staging.settings import Setting
 from recognizer.sessions.labels import IGNORE, Span
 from recognizer.sessions.session import find_sessions
 from recognizer.teaching import examples
+from recognizer.teaching import teach as teaching
 from recognizer.teaching.corrections import Excerpt, save_correction
+from recognizer.teaching.store import store_for
 from recognizer.teaching.teach import teach, teach_tracks
 from recognizer.training import validation
 from recognizer.training.tracks import Track, prepare_tracks
 from sensors.virtual.acting.duet_routines import demo_duet
 from sensors.virtual.acting.editing import join
 from sensors.virtual.acting.performer import Performer
-from sensors.virtual.acting.routines import everyday_routine
+from sensors.virtual.acting.routines import behaviour_routine, everyday_routine
 from tests.recognizer.teaching.samples import GESTURES, perform, untrained, write_session
 
 
@@ -46,7 +51,7 @@ def stranger(folder):
 
 @pytest.fixture(scope="module")
 def taught(teacher, folder):
-    return teach([teacher], untrained(), folder)
+    return teach([teacher], load_model("gestures"), folder)
 
 
 def scores_of(model, session, folder):
@@ -75,9 +80,27 @@ def test_its_file_recognises_another_body_live_and_passes_over_another_gesture(t
     assert all(abs(event.start - span.start_s) < 0.8 for span, event in outcome.matches.hits)
 
 
-def test_it_is_quiet_in_everyday_behaviour_that_it_was_never_shown(taught, folder):
-    everyday = write_session(folder / "everyday.mkv", [everyday_routine(5, 25)], 3)
-    assert said(taught.model, everyday, folder) == []
+def test_a_small_gesture_is_quiet_in_everyday_behaviour_that_it_was_never_shown(folder):
+    model = teach([perform(folder / "stir.mkv", ["stir"] * 4, 1)], load_model("gestures"), folder).model
+    talking = join([behaviour_routine(seed, "talking", 10) for seed in (1, 2)], [0, 0])
+    for name, motion in (("talking", talking), ("everyday", everyday_routine(5, 25))):
+        assert said(model, write_session(folder / f"{name}.mkv", [motion], 3), folder) == []
+    assert said(model, perform(folder / "stirring.mkv", ["stir"], 2), folder) == ["stir"]
+
+
+def test_a_movement_is_passed_over_once_it_is_in_the_store_of_everyday_ones(tmp_path, monkeypatch):
+    tracks = [swing(tmp_path / str(seed), "lift", seed) for seed in range(5)]
+    close, other = (swing(tmp_path / str(seed), "lift", seed, hand_x=0.3) for seed in (5, 6))
+
+    def hits(everyday):
+        store = store_for(Subject.PERSON)._replace(everyday=everyday[::2])
+        monkeypatch.setattr(teaching, "store_for", lambda _: store)
+        model = teach_tracks(tracks[:4], ["lift"], untrained(), keep=False).model
+        return [validation.validate(model, [track]).f1 for track in (other, tracks[4])]
+
+    steps = examples.Stream(close, untrained()).steps
+    assert hits(0 * steps) == [1, 1]
+    assert hits(steps) == [0, 1]
 
 
 def test_step_by_step_gives_the_scores_of_a_whole_sequence(teacher, stranger, folder, monkeypatch):
@@ -119,15 +142,26 @@ def test_of_many_examples_only_some_are_kept(teacher, folder, monkeypatch):
     assert teach([teacher], untrained(), folder).model.card["examples"] == dict.fromkeys(GESTURES, 3)
 
 
-def test_two_people_teach_an_interaction(folder):
+def test_two_people_teach_interactions(folder):
     def meet(name, labels, seed):
         rng, pair = np.random.default_rng(seed), [Performer.random(seed + one, 1.7) for one in (0, 10)]
         sides = zip(*(demo_duet(rng, label, pair) for label in labels), strict=True)
-        return write_session(folder / name, [join(side, [0] * len(labels)) for side in sides], seed, 3.2)
+        motions = [join(side, [0] * len(labels)) for side in sides]
+        return write_session(folder / name, motions, seed, 3.2, fps=10)
 
-    base = replace(untrained(InteractionDesign()), step_hz=10)
-    model = teach([meet("pair.mkv", ["hug"] * 3, 1)], base, folder).model
-    assert said(model, meet("others.mkv", ["kick", "hug"], 2), folder) == ["hug"]
+    labels = ["handshake", "hug", "kick"]
+    model = teach([meet("pair.mkv", labels * 3, 1)], load_model("interactions"), folder).model
+    assert said(model, meet("others.mkv", ["point", *labels], 2), folder) == labels
+
+
+def test_signs_that_differ_only_in_their_fingers(folder):
+    def sign(shapes, seed):
+        motion = finger_signs(seed, shapes)
+        return ScriptedTake(f"signs {seed}", motion, Setting(1.5, 1.4, 0), seed, person=str(seed))
+
+    shapes = ("fist", "flat", "horns")
+    model = teach([sign(shapes * 3, 1)], load_model("japanese"), folder).model
+    assert said(model, sign(shapes, 2), folder) == list(shapes)
 
 
 @pytest.mark.parametrize(
@@ -168,26 +202,26 @@ def test_nothing_to_correct_saves_nothing(stranger, tmp_path, missed, words):
     assert not list(tmp_path.iterdir())
 
 
-def swing(path, label, seed, hand_x=0.6):
-    """The same movement under every label. Only a lump behind the back, high or low, tells them apart."""
+def swing(path, label, seed, hand_x=0.6, then_ahead=False):
+    """A lump beside a slab rises and comes down, and may then go ahead and come back."""
     rng = np.random.default_rng(seed)
-    lump = [0, 0.1 if label == "high" else 1.2, 0.6]
-    body = np.concatenate(
-        [rng.uniform([-0.2, 0, -0.05], [0.2, 1.5, 0], (600, 3)), rng.normal(lump, 0.03, (150, 3))]
+    body, arc = (
+        rng.uniform([-0.2, 0, -0.05], [0.2, 1.5, 0], (750, 3)),
+        np.sin(np.linspace(0, np.pi, 20 + seed)),
     )
-    heights = np.concatenate([np.zeros(8), np.sin(np.linspace(0, np.pi, rng.integers(20, 28))), np.zeros(12)])
-    clouds = [np.concatenate([body, rng.normal([hand_x, 0.8 - up, -0.3], 0.03, (40, 3))]) for up in heights]
+    moves = [np.zeros((8, 3)), np.outer(arc, [0, -1, 0]), *[np.outer(arc, [0, 0, -0.8])] * then_ahead]
+    places = np.concatenate([*moves, np.zeros((12, 3))]) + np.array([hand_x, 0.8, -0.3])
+    clouds = [np.concatenate([body, rng.normal(place, 0.03, (40, 3))]) for place in places]
     (np.concatenate(clouds) * 1000).astype(np.int16).tofile(path)
     bounds = len(clouds[0]) * (np.arange(len(clouds))[:, None, None] + [0, 1])
     return Track(path, bounds, (Span(0.4, (len(clouds) - 10) / 15, label, "1"),))
 
 
-def test_where_movement_cannot_tell_the_bases_features_do(tmp_path):
-    labels = ("high", "low")
-    tracks = [swing(tmp_path / str(seed), labels[seed % 2], seed) for seed in range(26)]
-    model, warnings = teach_tracks(tracks[:20], labels, untrained(), keep=False)
-    assert (model.design.pose_width, warnings) == (32, ())
-    assert validation.validate(model, tracks[20:]).f1 == 1
+def test_a_gesture_that_begins_like_a_shorter_one_is_waited_for(tmp_path):
+    labels = ("lift", "lift_and_push")
+    tracks = [swing(tmp_path / str(seed), labels[seed % 2], seed, then_ahead=seed % 2) for seed in range(8)]
+    model = teach_tracks(tracks[:6], labels, untrained(), keep=False).model
+    assert validation.validate(model, tracks[6:]).f1 == 1
 
 
 @pytest.mark.parametrize(("label", "mirrored"), [("lift", True), ("lift_right", False)])
