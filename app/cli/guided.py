@@ -3,7 +3,8 @@
 import os
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from app import prompts
 from app.cli.common import tell
@@ -15,9 +16,13 @@ from recognizer.sessions.guided.prompt import Phase, Prompt
 from recognizer.sessions.guided.studio import Studio
 from recognizer.stream.bodies import BodyWatcher
 from sensors.frame import Frame
+from sensors.ring import RingBuffer
 from sensors.source import Source
 
 _BELL = "\a"
+_POLL_S = 0.1
+_PATIENCE_S = 1.0
+"""On a first start the finder compiles for a minute, and an end must not wait for that."""
 
 
 class Terminal:
@@ -26,8 +31,39 @@ class Terminal:
         self._watcher = BodyWatcher(Subject.PERSON, UPDATE_HZ)
         self._told: Prompt | None = None
 
-    def follow(self, frame: Frame) -> None:
-        """Call it with each frame that the recorder has been given."""
+    @contextmanager
+    def following(self) -> Iterator[Callable[[Frame], None]]:
+        """Yields what to call with each frame that the recorder has been given.
+
+        A camera does not wait, so its frames are followed on a thread, which skips ahead when it is behind.
+        """
+        if not self._source.live:
+            yield self._follow
+            return
+        ring, ended, errors = RingBuffer(seconds=0), threading.Event(), list[Exception]()
+
+        def follow_newest() -> None:
+            count = 0
+            try:
+                while not ended.is_set():
+                    if newest := ring.wait_newer(count, _POLL_S):
+                        count, frame = newest
+                        self._follow(frame)
+            except Exception as error:
+                errors.append(error)
+                self._studio.stop()
+
+        thread = threading.Thread(target=follow_newest, name="guide", daemon=True)
+        thread.start()
+        try:
+            yield ring.push
+        finally:
+            ended.set()
+            thread.join(_PATIENCE_S)
+        if errors:
+            raise errors[0]
+
+    def _follow(self, frame: Frame) -> None:
         if self._told is None:  # not sooner: a camera tells its serial number only once it runs
             self._watcher.finder.zones = tuple(load_zones(self._source.camera_id))
             _explain_keys(self._studio)

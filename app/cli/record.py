@@ -146,7 +146,8 @@ def _record_guided(
     with closing(studio.recorder):
         terminal = Terminal(studio, opened)
         try:
-            _feed(studio.recorder, opened, seconds, terminal.follow, endless=course.plan.free)
+            with terminal.following() as follow:
+                _feed(studio.recorder, opened, seconds, follow, endless=course.plan.free)
             problem = studio.problem
         except SourceError as error:
             problem = str(error)

@@ -1,7 +1,6 @@
 """What is to be recorded, and how far a session has come with it."""
 
 import itertools
-import json
 import re
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
@@ -12,6 +11,7 @@ import numpy as np
 
 from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE, canonical_person, labels_path, read_labels, typed_name
+from recognizer.versioned import read_versioned, write_versioned
 from sensors.errors import MALFORMED_JSON
 
 FORMAT_VERSION = 1
@@ -22,7 +22,6 @@ MAX_REPEATS = 100
 MAX_NATURAL_S = 600
 DEFAULT_REPEATS = 5
 DEFAULT_NATURAL_S = 30
-_MAX_FILE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -117,14 +116,11 @@ class Course:
 
     def save(self) -> None:
         stored = {
-            "version": FORMAT_VERSION,
             "plan": asdict(self.plan),
             "recordings": [recording.name for recording in self.recordings],
             "natural_recorded": self.natural_recorded,
         }
-        draft = self.path.with_name(self.path.name + ".part")
-        draft.write_text(json.dumps(stored, indent=2, ensure_ascii=False), encoding="utf-8")
-        draft.replace(self.path)
+        write_versioned(self.path, FORMAT_VERSION, stored)
 
 
 def new_course(recording: Path, plan: Plan) -> Course:
@@ -136,11 +132,7 @@ def load_course(path: Path) -> Course:
     if not path.is_file():
         raise DataError(f"There is nothing to resume: {path} is missing. Name the session's first recording.")
     try:
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise ValueError
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > FORMAT_VERSION:
-            raise DataError(f"{path} was written by a newer Kinesic. Upgrade Kinesic to resume it.")
+        stored = read_versioned(path, FORMAT_VERSION)
         recordings = tuple(path.with_name(name) for name in stored["recordings"])
         return Course(path, Plan(**stored["plan"]), recordings, bool(stored["natural_recorded"]))
     except MALFORMED_JSON as error:

@@ -1,9 +1,11 @@
 """Guided sessions from the command line, and that nothing of them is lost, also for the real SDK."""
 
 import hashlib
+import itertools
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -164,7 +166,8 @@ def test_an_unplugged_camera_ends_the_session_whole(kinesic, out, scene, monkeyp
 
 def test_a_slow_disk_gives_counted_drops_and_the_take_again(kinesic, out, scene, monkeypatch, read_with_sdk):
     """The disk stands still during the first take, while the camera does not wait."""
-    delivered, held, write, follow = [], [], RecordingWriter.write, guided.Terminal.follow
+    delivered, held, write, follow = [], [], RecordingWriter.write, guided.Terminal._follow
+    followed = threading.Semaphore(0)
 
     def stalling(writer, frame):
         while len(scene.acts) == 1 and delivered[-1] < scene.acts[0].end_s:
@@ -173,14 +176,22 @@ def test_a_slow_disk_gives_counted_drops_and_the_take_again(kinesic, out, scene,
 
     def watched(terminal, frame):
         recorder = terminal._studio.recorder
-        delivered.append(frame.timestamp_us / 1e6)
-        held.append(len(delivered) - recorder.written - recorder.dropped)
+        if recorder.recording:
+            delivered.append(frame.timestamp_us / 1e6)
+            held.append(len(delivered) - recorder.written - recorder.dropped)
         follow(terminal, frame)
+        followed.release()
+
+    def in_step_with_the_guide(_):
+        for frame in scene.stage.frames():
+            yield frame
+            assert followed.acquire(timeout=120)
 
     monkeypatch.setattr(type(scene), "live", True)
     monkeypatch.setattr(recorder_module, "MAX_QUEUED_FRAMES", 10)
     monkeypatch.setattr(RecordingWriter, "write", stalling)
-    monkeypatch.setattr(guided.Terminal, "follow", watched)
+    monkeypatch.setattr(guided.Terminal, "_follow", watched)
+    monkeypatch.setattr(type(scene), "frames", in_step_with_the_guide)
     done = kinesic("record", "azure", out, *PLAN)
     assert done.code == 0
     assert max(held) <= 11
@@ -190,6 +201,23 @@ def test_a_slow_disk_gives_counted_drops_and_the_take_again(kinesic, out, scene,
     assert f"{dropped} frames were dropped" in done.err
     assert [take.label for take in takes_of(out)] == [act.label for act in scene.acts[-2:]]
     assert len(read_with_sdk(out)[0]["hashes"]) == len(Recording(out))
+
+
+def test_a_slow_people_finder_costs_no_frame_of_a_camera(kinesic, out, scene, monkeypatch):
+    over = threading.Event()
+
+    def twelve_frames(_):
+        yield from itertools.islice(scene.stage.frames(), 12)
+        over.set()
+
+    def stuck(watcher, frame):
+        assert over.wait(30), "the camera waited for the finder"
+
+    monkeypatch.setattr(type(scene), "live", True)
+    monkeypatch.setattr(type(scene), "frames", twelve_frames)
+    monkeypatch.setattr(guided.BodyWatcher, "push", stuck)
+    assert kinesic("record", "azure", out, *PLAN).code == 0
+    assert len(Recording(out)) == 12
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
