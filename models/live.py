@@ -48,16 +48,16 @@ class LiveModel:
     device_name: str = "CPU"
 
 
-def open_live_model(name_or_path: str | Path) -> LiveModel:
+def open_live_model(name_or_path: str | Path, device: str | None = None) -> LiveModel:
     """As `live_model(load_model(...))`. A file that has run here as a graph opens without torch."""
-    key = cache_key(locate_model(name_or_path).read_bytes())
+    key = cache_key(locate_model(name_or_path).read_bytes(), str(device).encode())
     if cached := recall(key):
         labels, step_hz, threshold, extra_steps, card, architecture, subject, encoding, memory_shape = (
             cached.facts
         )
         rules = tuple(labels), step_hz, threshold, tuple(extra_steps), card, architecture, Subject(subject)
         return LiveModel(*rules, Encoding(**encoding), np.zeros(memory_shape, np.float32), cached.graph)
-    live = live_model(load_model(name_or_path))
+    live = live_model(load_model(name_or_path), device)
     if isinstance(live.step, Graph):
         facts = live.labels, live.step_hz, live.threshold, live.extra_steps, live.card, live.architecture
         remember(key, live.step, [*facts, live.subject.value, vars(live.encode), live.empty_memory.shape])

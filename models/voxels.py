@@ -29,6 +29,7 @@ PATCH_VALUES = 2 * KERNEL**3 + 3
 FULL = 32
 """The value of a fully occupied voxel."""
 _POINTS_WHEN_FULL = 4.0
+_PER_PATCH = 1 / STRIDE
 
 
 class Patches(NamedTuple):
@@ -64,103 +65,118 @@ def sparse_patches(clouds: Clouds, roi: Roi) -> Patches:
     return Patches(values, slots, block_offsets, np.arange(block_offsets[-1]))
 
 
-@numba.njit(inline="always")
-def _in_voxels(points: NDArray[np.float32], index: int, roi: Roi) -> tuple[float, float, float, bool]:
-    side = roi.voxels
-    scale = side / roi.side_m
-    x = (points[index, 0] - roi.corner_m[0]) * scale
-    y = (points[index, 1] - roi.corner_m[1]) * scale
-    z = (points[index, 2] - roi.corner_m[2]) * scale
-    return x, y, z, 0 <= x < side and 0 <= y < side and 0 <= z < side
-
-
 @numba.njit(cache=True, nogil=True)
 def _mark(
     points: NDArray[np.float32], offsets: NDArray[np.int64], roi: Roi, grids: NDArray[np.uint8]
 ) -> None:
+    side, scale = roi.voxels, roi.voxels / roi.side_m
     for cloud in range(len(grids)):
         for index in range(offsets[cloud], offsets[cloud + 1]):
-            x, y, z, inside = _in_voxels(points, index, roi)
-            if inside:
+            x = (points[index, 0] - roi.corner_m[0]) * scale
+            y = (points[index, 1] - roi.corner_m[1]) * scale
+            z = (points[index, 2] - roi.corner_m[2]) * scale
+            if 0 <= x < side and 0 <= y < side and 0 <= z < side:
                 grids[cloud, int(x), int(y), int(z)] = 1
 
 
 @numba.njit(cache=True, nogil=True)
-def _occupied_cells(
-    points: NDArray[np.float32], offsets: NDArray[np.int64], roi: Roi
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Each cloud's occupied cells of STRIDE^3 voxels, as flat indices, and where each cloud's begin."""
-    across = roi.voxels // STRIDE
-    last_seen = np.full(across**3, -1, np.int32)
-    cells = np.empty(len(points), np.int32)
-    starts = np.zeros(len(offsets), np.int64)
-    count = 0
-    for cloud in range(len(offsets) - 1):
-        for index in range(offsets[cloud], offsets[cloud + 1]):
-            x, y, z, inside = _in_voxels(points, index, roi)
-            if inside:
-                cell = (int(x) // STRIDE * across + int(y) // STRIDE) * across + int(z) // STRIDE
-                if last_seen[cell] != cloud:
-                    last_seen[cell] = cloud
-                    cells[count] = cell
-                    count += 1
-        starts[cloud + 1] = count
-    return cells, starts
+def _shares(points: NDArray[np.float32], roi: Roi) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    """Each point's voxel and patch as flat indices (2, points), and its share of eight voxels (8, points).
+
+    A point outside the ROI adds nothing, and its patch is one past the last. Every loop vectorises.
+    """
+    side, across = float(roi.voxels), float(roi.voxels // STRIDE)
+    scale, (x0, y0, z0) = side / roi.side_m, roi.corner_m
+    places, room = np.empty((2, len(points)), np.uint32), np.empty((4, len(points)), np.float32)
+    xs, ys, zs, weights = room[0], room[1], room[2], room[3]
+    for n in range(len(points)):
+        xs[n], ys[n], zs[n] = points[n, 0], points[n, 1], points[n, 2]
+    for n in range(len(points)):
+        # In doubles, since whole millimetres often lie right on a voxel's face.
+        x, y, z = (xs[n] - x0) * scale, (ys[n] - y0) * scale, (zs[n] - z0) * scale
+        inside = (x >= 0) & (x < side) & (y >= 0) & (y < side) & (z >= 0) & (z < side)
+        i, j, k = np.floor(x), np.floor(y), np.floor(z)
+        a, b, c = (
+            np.floor((i + 0.5) * _PER_PATCH),
+            np.floor((j + 0.5) * _PER_PATCH),
+            np.floor((k + 0.5) * _PER_PATCH),
+        )
+        places[0, n] = np.int32((i * (side + 1) + j) * (side + 1) + k if inside else 0.0)
+        places[1, n] = np.int32((a * across + b) * across + c if inside else across * across * across)
+        xs[n], ys[n], zs[n], weights[n] = x - i, y - j, z - k, FULL / _POINTS_WHEN_FULL if inside else 0
+    shares = np.empty((8, len(points)), np.uint8)
+    for corner in range(8):
+        flip_x, flip_y, flip_z = (
+            np.float32(corner < 4),
+            np.float32(corner % 4 < 2),
+            np.float32(corner % 2 < 1),
+        )
+        for n in range(len(points)):
+            share = weights[n] * abs(flip_x - xs[n]) * abs(flip_y - ys[n]) * abs(flip_z - zs[n])
+            shares[corner, n] = np.int32(share + np.float32(0.5))
+    return places, shares
 
 
-@numba.njit(inline="always")
-def _spread(points: NDArray[np.float32], roi: Roi, grid: NDArray[np.uint8]) -> None:
-    for index in range(len(points)):
-        x, y, z, inside = _in_voxels(points, index, roi)
-        if inside:
-            i, j, k = np.uint32(x), np.uint32(y), np.uint32(z)
-            for di in range(2):
-                for dj in range(2):
-                    share = (x - i if di else 1 - x + i) * (y - j if dj else 1 - y + j)
-                    share *= FULL / _POINTS_WHEN_FULL
-                    far = share * (z - k)
-                    row = grid[i + di, j + dj]
-                    row[k] = min(row[k] + int(share - far + 0.5), FULL)
-                    row[k + 1] = min(row[k + 1] + int(far + 0.5), FULL)
+@numba.njit(cache=True, nogil=True)
+def _spread(points: NDArray[np.float32], roi: Roi, grid: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """Fill a flat grid of (voxels + 1)^3. Returns each point's patch."""
+    places, shares = _shares(points, roi)
+    line, voxels = roi.voxels + 1, places[0]
+    grid[:] = 0
+    for corner in range(8):
+        beyond, added = grid[(corner // 4 * line + corner // 2 % 2) * line + corner % 2 :], shares[corner]
+        for n in range(len(points)):
+            beyond[voxels[n]] = min(beyond[voxels[n]] + added[n], FULL)
+    return places[1]  # type: ignore[no-any-return]
+
+
+@numba.njit(cache=True, nogil=True)
+def _enlarged(values: NDArray[np.int8], rows: int) -> NDArray[np.int8]:
+    larger, old = np.empty(rows * PATCH_VALUES, np.int8), values.ravel()
+    for index in range(len(old)):
+        larger[index] = old[index]
+    return larger.reshape(rows, PATCH_VALUES)
 
 
 @numba.njit(cache=True, nogil=True)
 def _patches(
     points: NDArray[np.float32], offsets: NDArray[np.int64], steps: int, roi: Roi
 ) -> tuple[NDArray[np.int8], NDArray[np.int64], NDArray[np.int64]]:
-    cells, starts = _occupied_cells(points, offsets, roi)
-    across = roi.voxels // STRIDE
+    across, line, clouds = roi.voxels // STRIDE, roi.voxels + 1, len(offsets) - 1
     place_step = 254 // across
-    values = np.empty((starts[-1], PATCH_VALUES), np.int8)
-    slots = np.empty(starts[-1], np.int64)
-    block_offsets = [0]
-    block_at = np.full((across // 2, across // 2, across // 2), -1, np.int64)
-    grid = np.zeros((roi.voxels + 1, roi.voxels + 1, roi.voxels + 1), np.uint8)
-    previous = np.zeros_like(grid)
-    patches = blocks = 0
-    for cloud in range(len(offsets) - 1):
+    values, slots = np.empty((0, PATCH_VALUES), np.int8), np.empty(len(points), np.int64)
+    block_offsets = np.zeros(clouds // (steps + 1) * steps + 1, np.int64)
+    block_at = np.full((across // 2, across // 2, across // 2), -1, np.int32)
+    last_seen = np.zeros(across**3 + 1, np.int32)
+    grid, previous = np.empty(line**3, np.uint8), np.empty(line**3, np.uint8)
+    patches = blocks = step = 0
+    for cloud in range(clouds):
         grid, previous = previous, grid
-        grid[:] = 0
-        _spread(points[offsets[cloud] : offsets[cloud + 1]], roi, grid)
+        cells = _spread(points[offsets[cloud] : offsets[cloud + 1]], roi, grid)
         if cloud % (steps + 1) == 0:
             continue
-        for cell in cells[starts[cloud] : starts[cloud + 1]]:
+        if patches + len(cells) > len(values):  # at worst each point has a patch to itself
+            values = _enlarged(values[:patches], 2 * patches + len(cells))
+        last_seen[-1] = cloud
+        for cell in cells:
+            if last_seen[cell] == cloud:
+                continue
+            last_seen[cell] = cloud
             a, b, c = cell // across**2, cell // across % across, cell % across
-            if block_at[a // 2, b // 2, c // 2] < block_offsets[-1]:
+            if block_at[a // 2, b // 2, c // 2] < block_offsets[step]:
                 block_at[a // 2, b // 2, c // 2] = blocks
                 blocks += 1
             slots[patches] = 8 * block_at[a // 2, b // 2, c // 2] + a % 2 * 4 + b % 2 * 2 + c % 2
-            patch = values[patches]
-            for i in range(KERNEL):
-                for j in range(KERNEL):
-                    now = grid[a * STRIDE + i, b * STRIDE + j, c * STRIDE :]
-                    before = previous[a * STRIDE + i, b * STRIDE + j, c * STRIDE :]
-                    for k in range(KERNEL):
-                        patch[(i * KERNEL + j) * KERNEL + k] = now[k]
-                        patch[((KERNEL + i) * KERNEL + j) * KERNEL + k] = now[k] - before[k]
-            patch[-3] = a * place_step - 112
-            patch[-2] = b * place_step - 112
-            patch[-1] = c * place_step - 112
+            for row in range(KERNEL**2):
+                start = ((a * STRIDE + row // KERNEL) * line + b * STRIDE + row % KERNEL) * line + c * STRIDE
+                for k in range(KERNEL):
+                    now, before = grid[np.uint32(start + k)], previous[np.uint32(start + k)]
+                    values[np.uint32(patches), row * KERNEL + k] = now
+                    values[np.uint32(patches), KERNEL**3 + row * KERNEL + k] = now - before
+            values[patches, -3] = a * place_step - 112
+            values[patches, -2] = b * place_step - 112
+            values[patches, -1] = c * place_step - 112
             patches += 1
-        block_offsets.append(blocks)
-    return values[:patches], slots[:patches], np.array(block_offsets)
+        step += 1
+        block_offsets[step] = blocks
+    return values[:patches], slots[:patches].copy(), block_offsets

@@ -1,4 +1,4 @@
-"""Where the installed program starts, so that a Ctrl+C during its first imports is as quiet as a later one."""
+"""Where the installed program starts, so that a Ctrl+C in its first imports is as quiet as a later one."""
 
 import atexit
 import gc

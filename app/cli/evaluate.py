@@ -53,18 +53,19 @@ def evaluate(
         raise DataError("The page reports on events, and --whole-clips gives none. Leave out one of the two.")
     if report:
         check_output(report, force)
-    # Before torch loads, so that mistakes show at once.
+    # Before the model loads, so that mistakes show at once.
     sessions = side_of(split, find_sessions(data, parse_people(people)), training=False)
 
+    from models.live import open_live_model
     from models.model_file import load_model
     from recognizer.evaluation import evaluate as evaluation
     from recognizer.evaluation.page import write_report
     from recognizer.evaluation.summary import summarise
 
-    loaded = load_model(model)
     if whole_clips:
-        _evaluate_whole_clips(sessions, loaded, json)
+        _evaluate_whole_clips(sessions, load_model(model), json)
         return
+    loaded = open_live_model(model, evaluation.DEVICE)
     with progress("Evaluating") as on_progress:
         results = evaluation.evaluate(sessions, loaded, on_progress)
     if others := {span.label for session in sessions for span in session.spans} - {*loaded.labels, IGNORE}:

@@ -19,6 +19,8 @@ from recognizer.sessions.labels import Span
 from recognizer.sessions.session import Take
 from recognizer.stream.pipeline import Pipeline, run
 
+DEVICE = "cpu"  # a process for each core would exhaust a small GPU's memory
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -48,12 +50,13 @@ class Report:
 
 
 def evaluate(
-    takes: Sequence[Take], model: Model, on_progress: Callable[[int, int], None] = lambda done, total: None
+    takes: Sequence[Take],
+    model: Model | LiveModel,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Report:
     """Each take gets a fresh pipeline with default settings, as `kinesic recognize` would give it."""
     outcomes = []
-    # A process for each core would exhaust a small GPU's memory.
-    live = live_model(model, "cpu")
+    live = model if isinstance(model, LiveModel) else live_model(model, DEVICE)
     for outcome in map_on_all_cores(partial(play, live), takes):
         outcomes.append(outcome)
         on_progress(len(outcomes), len(takes))

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from recognizer.scene.kernel import Singles, kernel
 from recognizer.scene.level import Level
 from recognizer.scene.planes import Clue, Estimate, estimate_level
+from recognizer.scene.ranks import median, nth_smallest
 from recognizer.scene.sight import Sight
 
 CHECK_EVERY_S = 0.5
@@ -52,7 +53,7 @@ class Leveller:
         if first or len(self._doubts) >= CHECKS_TO_AGREE:
             self._held, self._doubts = found, []
 
-    def follow_body(self, points: NDArray[np.float32], time_s: float) -> None:
+    def follow_body(self, points: Singles, time_s: float) -> None:
         """Take the pitch from a body, (points, 3) in the room frame, if it is standing."""
         lean = _lean(points)
         if lean is None:
@@ -72,18 +73,37 @@ class Leveller:
         )
 
 
-def _lean(points: NDArray[np.float32]) -> float | None:
+@kernel
+def _lean(points: Singles) -> float | None:
     """Radians by which a standing body's feet lie beyond its head; None for any other pose."""
-    if len(points) == 0 or np.ptp(points[:, 1]) < STANDING_HEIGHT_M:
+    y, z = _band_middles(points)
+    if len(y) == 0 or y[-1] - y[0] < STANDING_HEIGHT_M - 2 * BODY_BAND_M:
         return None
-    band = ((points[:, 1] - points[:, 1].min()) / BODY_BAND_M).astype(np.intp)
-    sizes = np.bincount(band)
-    middles = (np.cumsum(sizes) - (sizes + 1) // 2)[sizes > 0.2 * sizes.max()]
-    y = (np.flatnonzero(sizes > 0.2 * sizes.max()) + 0.5) * BODY_BAND_M
-    z = points[np.lexsort((points[:, 2], band))[middles], 2]
-    if np.ptp(y) < STANDING_HEIGHT_M - 2 * BODY_BAND_M:
-        return None
-    upper, lower = np.triu_indices(len(y), 1)
-    slope = np.median((z[lower] - z[upper]) / (y[lower] - y[upper]))
-    straight = np.std(z - slope * y) < 0.07
-    return math.atan(slope) if straight else None
+    slopes, count = np.empty(len(y) ** 2, np.float32), 0
+    for lower in range(len(y)):
+        for upper in range(lower):
+            slopes[count] = (z[lower] - z[upper]) / (y[lower] - y[upper])
+            count += 1
+    slope = (nth_smallest(slopes[:count], (count - 1) // 2) + median(slopes[:count])) / 2
+    return math.atan(slope) if np.std(z - slope * y) < 0.07 else None
+
+
+@kernel
+def _band_middles(points: Singles) -> tuple[Singles, Singles]:
+    """The height and median depth of each well-filled band of a body; none if it is too short to stand."""
+    top, bottom = np.inf, -np.inf
+    for n in range(len(points)):
+        top, bottom = min(top, points[n, 1]), max(bottom, points[n, 1])
+    bands = int((bottom - top) / BODY_BAND_M) + 1 if bottom - top >= STANDING_HEIGHT_M else 0
+    depths, sizes, most = np.empty((bands, len(points)), np.float32), np.zeros(bands, np.intp), 0
+    for n in range(len(points) if bands else 0):
+        band = min(int((points[n, 1] - top) / BODY_BAND_M), bands - 1)
+        depths[band, sizes[band]] = points[n, 2]
+        sizes[band] += 1
+        most = max(most, sizes[band])
+    y, z, count = np.empty(bands, np.float32), np.empty(bands, np.float32), 0
+    for band in range(bands):
+        if sizes[band] > 0.2 * most:
+            y[count], z[count] = (band + 0.5) * BODY_BAND_M, median(depths[band, : sizes[band]])
+            count += 1
+    return y[:count], z[:count]

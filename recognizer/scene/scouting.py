@@ -118,23 +118,17 @@ def _bulging(relief: Singles) -> NDArray[np.intp]:
 
 @kernel
 def _necks(anchors: Floats, down: Floats, logits: Singles, shifts: Singles, least_logit: float) -> Floats:
-    likely = np.flatnonzero(logits > least_logit)
-    likely = likely[np.argsort(-logits[likely])]
-    necks = shifted(anchors[likely], patch_frames(anchors[likely], down)[0], shifts[likely])
-    return necks[_spaced(necks)]
-
-
-@kernel
-def _spaced(points: Floats) -> NDArray[np.intp]:
-    """The points that have no kept point before them within LEAD_SPACING_M."""
-    kept = np.empty(len(points), np.intp)
-    count = 0
-    for n in range(len(points)):
-        for k in kept[:count]:
-            x, y, z = points[n, 0] - points[k, 0], points[n, 1] - points[k, 1], points[n, 2] - points[k, 2]
-            if x * x + y * y + z * z < LEAD_SPACING_M**2:
-                break
-        else:
-            kept[count] = n
-            count += 1
+    """The likeliest neck, then always the likeliest that lies LEAD_SPACING_M from those before it."""
+    necks, left = shifted(anchors, patch_frames(anchors, down)[0], shifts), logits.copy()
+    kept, count = np.empty_like(necks), 0
+    for _ in range(len(necks)):
+        best = left.argmax()
+        if not left[best] > least_logit:
+            break
+        x, y, z = necks[best, 0], necks[best, 1], necks[best, 2]
+        kept[count, 0], kept[count, 1], kept[count, 2], left[best] = x, y, z, -np.inf
+        count += 1
+        for n in range(len(necks)):
+            if (necks[n, 0] - x) ** 2 + (necks[n, 1] - y) ** 2 + (necks[n, 2] - z) ** 2 < LEAD_SPACING_M**2:
+                left[n] = -np.inf
     return kept[:count]

@@ -1,5 +1,7 @@
 import math
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -22,6 +24,18 @@ def test_more_jobs_than_are_queued_at_once_all_come_back():
 def test_kinesic_workers_can_keep_the_work_in_this_process(monkeypatch, cap):
     monkeypatch.setenv("KINESIC_WORKERS", cap)
     assert list(map_on_all_cores(lambda job: os.getpid(), range(3))) == [os.getpid()] * 3
+
+
+def test_workers_end_when_their_parent_is_killed():
+    program = (
+        "import os, recognizer.parallel as p; p.worker_count = lambda: 2;"
+        "results = p.map_on_all_cores(abs, [1, 2]); print(next(results), flush=True); os._exit(0)"
+    )
+    # The output stays open for as long as any worker lives.
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120).stdout.strip()
+        == b"1"
+    )
 
 
 def test_a_cap_that_is_no_number_is_refused(monkeypatch):

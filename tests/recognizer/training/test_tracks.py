@@ -8,16 +8,31 @@ import torch
 import resources
 from models.clouds import Subject
 from models.model_file import Model
+from recognizer.evaluation.evaluate import evaluate
 from recognizer.stream.pipeline import Pipeline, run
 from recognizer.training.provenance import CHECKPOINT_MAKERS, TRACK_MAKERS, digest_of_files
 from recognizer.training.tracks import fingerprint, prepare_tracks
 from recognizer.training.validation import track_scores
+from sensors.mkv.reader import Recording
 from tests.recognizer.training.samples import LABELS, SMALL
 
 
 def prepare(takes, folder, subject=Subject.PERSON):
     done = []
     return prepare_tracks(takes, subject, 15.0, folder, lambda count, total: done.append(count)), len(done)
+
+
+def test_preparing_and_evaluating_read_no_frame_that_makes_no_step(sessions, tmp_path, monkeypatch):
+    read, original, design = [], Recording._read, SMALL["gesture"].design
+    monkeypatch.setattr(
+        Recording, "_read", lambda self, number: read.append(number) or original(self, number)
+    )
+    with Recording(sessions[0].path) as recording:
+        every_third = list(range(0, len(recording), 3))
+    prepare_tracks(sessions[:1], Subject.PERSON, 5.0, tmp_path, lambda *_: None)
+    report = evaluate(sessions[:1], Model(design, design.build(2).eval(), LABELS, 5.0, 0.5))
+    assert read == 2 * every_third
+    assert 60 * report.events.minutes == pytest.approx(recording.duration_s, abs=0.01)
 
 
 def test_only_new_or_relabelled_takes_are_prepared(sessions, tmp_path):
