@@ -20,8 +20,6 @@ RUN_PACKAGES := fonts-dejavu-core libpulse0 libva-drm2 libdbus-1-3 libegl1 libfo
 TEST_PACKAGES := xauth xvfb gcc libc6-dev libfreenect-bin libfreenect-dev pkg-config python3-dev
 TEST_EXTRAS := dev$(shell command -v apt-get >/dev/null && echo ,kinect1)
 
-BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
-
 .PHONY: run test lint bench run-packages test-packages
 .NOTPARALLEL:
 
@@ -38,13 +36,8 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
-# A benchmark is a program of its own, or a file of pytest tests.
 bench: .venv/.installed-dev
-	@for name in $(BENCHMARKS); do \
-		echo "== $$name"; file=tests/benchmarks/$$name.py; \
-		if grep -q __main__ $$file; then module=tests.benchmarks.$$name; else module="pytest -qs $$file"; fi; \
-		$(XVFB) $(BIN)/python -m $$module || exit; \
-	done
+	$(XVFB) $(BIN)/python -m tests.benchmarks $(ARGS)
 
 run-packages:
 	@.ci/install-packages $(RUN_PACKAGES)

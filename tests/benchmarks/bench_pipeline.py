@@ -1,48 +1,90 @@
-"""From a 640x576 frame to a decision on one core, beside Open3D and the published frame encoder.
+"""Frame to decision, on one core.
 
-Run: python -m tests.benchmarks.bench_pipeline
+Beside the published frame encoder on one window, and Open3D's parts of the work.
 """
 
-import itertools
 import math
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import open3d
 import torch
 
 from models.clouds import Clouds
+from models.export import Eager, Streaming, exported
 from models.interaction import FrameEncoder, PaperInteractionDesign
-from models.model_file import load_model, shipped_models
+from models.live import live_model, sample_inputs
+from models.model_file import Model, load_model, shipped_models
+from models.point_sampling import draw_points, farthest_points
 from models.voxels import BODY_ROI, sparse_patches
 from recognizer.scene.finder import PeopleFinder
 from recognizer.stream.anchor import Anchor
 from recognizer.stream.pipeline import Pipeline
 from recognizer.training.feeding import keep_large_blocks
-from sensors.mkv.writer import RecordingWriter
-from sensors.virtual.scenes import open_scene
-from tests.recognizer.scene.stages import actor, furnished
+from recognizer.training.recipe import RECIPES
+from tests.benchmarks.subjects import APART, IN_A_ROW, waving
+from tests.benchmarks.timing import Row, against, each_ms, median_ms
 
-PLACES = [(0, 2.4), (-0.9, 2.9), (0.9, 3.1), (1.6, 2.6)]
-WARM_UP = 15
-
-
-def times_ms(work, inputs):
-    times = []
-    for one in inputs:
-        start_s = time.perf_counter()
-        work(one)
-        times.append(1000 * (time.perf_counter() - start_s))
-    return np.array(times)
+ROUNDS = 5
+"""The baseline and the crowds take turns, so that a change in the machine's pace falls on all alike."""
 
 
-def frames_of(people):
-    stage = furnished([actor(x, z, label="wave", seed=n) for n, (x, z) in enumerate(PLACES[:people])])
-    return [stage.frame_at(step / 15) for step in range(300)]
+def models():
+    """The shipped ones, and what `kinesic train` makes. Its weights do not change its time."""
+    recipe = RECIPES["gesture"]
+    untrained = Model(
+        recipe.design, recipe.design.build(11).eval(), tuple("abcdefghijk"), recipe.step_hz, 0.5
+    )
+    return {f"`{name}`": load_model(name) for name in shipped_models()} | {"A model from `train`": untrained}
+
+
+def baselines():
+    """One window through the published frame encoder: in torch, and as a graph like our own networks."""
+    design, rng = PaperInteractionDesign(), np.random.default_rng(0)
+    clouds = [(rng.random((3000, 3)) * [1.2, 1.7, 0.2]).astype(np.float32) for _ in range(25)]
+    two, three, window = (design.encoding([Clouds.of([clouds[:count]])]) for count in (3, 4, 25))
+    encoder = FrameEncoder(design)
+    return partial(Eager(encoder), *window), partial(exported(encoder, two, three), *window)
+
+
+def steps_ms(pipeline, frames):
+    """Each frame is fresh in memory, as a camera's or a file's is."""
+    fresh = (replace(one, depth_mm=one.depth_mm.copy()) for one in frames if pipeline.wants(one.timestamp_us))
+    return each_ms(pipeline.push, fresh)
+
+
+def frame_to_decision(name, model, crowds, baseline):
+    live = live_model(model, "cpu")
+    pipelines, rounds = [Pipeline(live) for _ in crowds], []
+    for shares in zip(*(np.array_split(frames, 1 + ROUNDS) for frames in crowds), strict=True):
+        rounds.append([each_ms(lambda _: baseline(), range(1)), *map(steps_ms, pipelines, shares)])
+    peer, alone, *others = map(np.concatenate, zip(*rounds[1:], strict=True))  # the first round warms up
+    peer_ms, (median, p99) = np.median(peer), np.percentile(alone, [50, 99])
+    own = f"{median:.2f} ms; mean {alone.mean():.2f} ms; p99 {p99 / median:.1f} times the median"
+    yield Row(
+        f"{name}, one person", own, f"The baseline: {peer_ms:.0f} ms, {peer_ms / median:.0f} times as long"
+    )
+    times = np.median(others, axis=1)
+    own, ratios = ", ".join(map("{:.2f}".format, times)), ", ".join(map("{:.1f}".format, times / median))
+    yield Row(f"{name}: two; four; four shoulder to shoulder", f"{own} ms", f"{ratios} times one person")
+    inputs, in_torch = sample_inputs(live), Eager(Streaming(model.network))
+    own_ms, peer_ms = (median_ms(partial(step, *inputs), 100) for step in (live.step, in_torch))
+    yield against(f"{name}, the network alone", own_ms, "In torch", peer_ms)
+
+
+def floor_and_clusters(frame):
+    """The usual recipe, which does not yet tell people from furniture."""
+    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(frame.cloud()[::4].astype(float)))
+    cloud = cloud.voxel_down_sample(0.05)
+    _, floor = cloud.segment_plane(0.04, 3, 100)
+    cloud.select_by_index(floor, invert=True).cluster_dbscan(0.1, 5)
+
+
+def finding(what, frames):
+    own_ms = np.mean(each_ms(PeopleFinder().update, frames)[1:])
+    peer_ms = np.median(each_ms(floor_and_clusters, frames[:5]))
+    return against(f"The finder's mean update, {what}", own_ms, "Open3D's floor fit and clustering", peer_ms)
 
 
 def depth_to_voxels(frames):
@@ -62,62 +104,30 @@ def depth_to_voxels(frames):
         cloud = Anchor().follow([scene.points(person, frame)], math.inf)
         sparse_patches(Clouds.of([[cloud, cloud]]), BODY_ROI)
 
-    own_ms, peer_ms = (np.median(times_ms(work, frames[:40])) for work in (own, peer))
-    print(f"Depth to voxel grid: {own_ms:.2f} ms; Open3D {peer_ms:.1f} ms; {peer_ms / own_ms:.0f} x")
+    own_ms, peer_ms = (np.median(each_ms(work, frames[:40])) for work in (own, peer))
+    return against("Depth to voxel grid, given where the person stands", own_ms, "Open3D", peer_ms)
 
 
-@torch.inference_mode()
-def baseline_ms():
-    design, rng = PaperInteractionDesign(), np.random.default_rng(0)
-    clouds = [(rng.random((3000, 3)) * [1.2, 1.7, 0.2]).astype(np.float32) for _ in range(25)]
-    encoder, window = FrameEncoder(design).eval(), design.encode([Clouds.of([clouds])])
-    return np.median(times_ms(lambda _: encoder(*window), range(9)))
+def sampling():
+    points = (np.random.default_rng(0).random((2048, 3)) * [1.2, 1.7, 0.2]).astype(np.float32)
+    peer = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
+    peer_ms = median_ms(lambda: peer.farthest_point_down_sample(512), 20)
+    own_ms = median_ms(lambda: farthest_points(draw_points(points, 2048), 512), 200)
+    return against("Farthest point sampling, 2048 to 512", own_ms, "Open3D", peer_ms)
 
 
-def frame_to_decision(name, crowds, peer_ms):
-    alone_ms = None
-    for people, frames in crowds.items():
-        pipeline, decided = Pipeline(load_model(name), device=torch.device("cpu")), []
-        times = times_ms(lambda frame, push=pipeline.push, log=decided: log.append(push(frame)), frames)
-        times = times[[step is not None for step in decided]][WARM_UP:]
-        median_ms = np.median(times)
-        alone_ms = alone_ms or median_ms
-        print(
-            f"{name}, {people} in view: {median_ms:.2f} ms, {peer_ms / median_ms:.0f} x the baseline; "
-            f"p99 {np.percentile(times, 99) / median_ms:.1f} x the median; "
-            f"{median_ms / alone_ms:.1f} x one person"
-        )
-
-
-def recognize_a_file(seconds, compact):
-    scene = open_scene("gestures", seed=3)
-    frames = scene.frames()
-    first = next(frames)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "show.mkv"
-        with RecordingWriter(path, first.calibration, 30, compact=compact) as writer:
-            for frame in itertools.chain([first], itertools.islice(frames, 30 * seconds - 1)):
-                writer.write(frame)
-        command = [Path(sys.executable).with_name("kinesic"), "recognize", path]
-        took_s = (
-            min(times_ms(lambda _: subprocess.run(command, check=True, capture_output=True), range(2))) / 1000
-        )
-    kind = "compact" if compact else "uncompressed"
-    print(f"recognize, {seconds} s {kind}: {took_s:.1f} s with start-up, {seconds / took_s:.0f} x real time")
-
-
-def main():
+def rows():
     torch.set_num_threads(1)
-    keep_large_blocks()
-    crowds = {people: frames_of(people) for people in (1, 2, 4)}
-    depth_to_voxels(crowds[1])
-    peer_ms = baseline_ms()
-    print(f"Baseline, the published frame encoder on one window: {peer_ms:.0f} ms")
-    for name in shipped_models():
-        frame_to_decision(name, crowds, peer_ms)
-    for seconds, compact in ((10, False), (120, False), (30, True)):
-        recognize_a_file(seconds, compact)
-
-
-if __name__ == "__main__":
-    main()
+    keep_large_blocks()  # for the baseline, which would otherwise spend its time on page faults
+    crowds = [waving(places) for places in (APART[:1], APART[:2], APART, IN_A_ROW)]
+    baseline, as_graph = baselines()
+    for name, model in models().items():
+        yield from frame_to_decision(name, model, crowds, baseline)
+    yield against(
+        "The baseline, if it too runs as a graph", median_ms(as_graph, 5), "In torch", median_ms(baseline, 5)
+    )
+    yield finding("nobody", waving([], 100))
+    yield finding("one person", crowds[0])
+    yield finding("four people", crowds[2])
+    yield depth_to_voxels(crowds[0])
+    yield sampling()

@@ -1,9 +1,8 @@
-"""The virtual Kinect's frame rate on one core, beside Open3D's ray caster on the same meshes and rays.
+"""The virtual Kinect, on one core.
 
-Run: python -m tests.benchmarks.bench_virtual
+Beside Open3D's ray caster on the same meshes and rays.
 """
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from sensors.virtual.mesh import Placement
 from sensors.virtual.noise import STRUCTURED_LIGHT
 from sensors.virtual.room.layout import Spot, random_room
 from sensors.virtual.stage import Camera, Stage
+from tests.benchmarks.timing import against, each_ms
 
 CAMERA = Camera(1.2, tilt_rad=0.1)
 
@@ -51,29 +51,19 @@ def ray_caster(stage):
     return cast
 
 
-def cpu_ms(work, count):
-    work(0)
-    start_s = time.process_time()
-    for index in range(count):
-        work(index * 10 / count)
-    return (time.process_time() - start_s) * 1000 / count
+def frame_ms(work, count):
+    return each_ms(work, np.linspace(0, 10, 1 + count))[1:].mean()
 
 
-def main():
+def rows():
     motions = [mixed_routine(seed, 10, Performer()) for seed in (0, 1)]
     for distance_m in (1.2, 2.5):
         stage = two_people(distance_m, motions)
-        peer_ms = cpu_ms(ray_caster(stage), 10)
-        print(f"640x576, two people at {distance_m} m; Open3D takes {peer_ms:.1f} ms")
-        for name, source in (
+        peer = "Open3D's ray caster", frame_ms(ray_caster(stage), 10)
+        for noise, source in (
             ("time of flight", stage),
             ("structured light", replace(stage, noise=STRUCTURED_LIGHT)),
         ):
-            own_ms = cpu_ms(source.frame_at, 300)
-            print(f"  {name}: {own_ms:.2f} ms, {1000 / own_ms:.0f} frames/s, {peer_ms / own_ms:.0f} x Open3D")
-    fresh_ms = cpu_ms(lambda time_s: two_people(2.5, motions, round(3 * time_s)).frame_at(0), 30)
-    print(f"A new room, two new bodies and their first frame: {fresh_ms:.1f} ms")
-
-
-if __name__ == "__main__":
-    main()
+            yield against(f"Two people at {distance_m} m, {noise}", frame_ms(source.frame_at, 300), *peer)
+    fresh_ms = frame_ms(lambda time_s: two_people(2.5, motions, round(3 * time_s)).frame_at(0), 30)
+    yield against("A new room, two new bodies and their first frame", fresh_ms, *peer)

@@ -1,24 +1,26 @@
-"""The window's start-up and frame rate, beside a bare pyqtgraph view of the same virtual Kinect.
+"""The window, under software GL at 1280x800.
 
-Run, with a display: python -m tests.benchmarks.bench_window [MODEL]
-Each contestant is a process of its own, since start-up is mostly imports.
+Beside a bare pyqtgraph view of the same virtual Kinect. Each is a process of its own, since start-up is
+mostly imports. Needs a display.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
-SECONDS = 6
+SECONDS = 10
 SETTLE_S = 2
 
 
-def kinesic(model, started):
-    """`kinesic virtual`, with sensor, recogniser and every panel running."""
+def kinesic(started, folder):
+    """`kinesic virtual`, with sensor, recogniser and every panel running. It records once it recognises."""
     from app.window import launch
+    from app.window.state import new_files
 
+    new_files.recordings_folder = lambda: Path(folder)
     start_qt = launch.start_qt
 
     def start_watched_qt():
@@ -28,21 +30,24 @@ def kinesic(model, started):
         def watch():
             (window,) = (widget for widget in application.topLevelWidgets() if hasattr(widget, "stage"))
             stage, workspace = window.stage, window.workspace
-            measure(
-                stage,
-                lambda: stage.picture,
-                lambda: workspace.readout().scores and workspace.previews,
-                started,
-            )
+            asked = []
+
+            def ready():
+                recognising = workspace.readout().scores and workspace.previews
+                if recognising and not asked:
+                    asked.append(workspace.live.toggle_recording())
+                return recognising
+
+            measure(stage, lambda: stage.picture, ready, started)
 
         QTimer.singleShot(0, watch)
         return application
 
     launch.start_qt = start_watched_qt
-    launch.launch("virtual", model, fullscreen=False)
+    launch.launch("virtual", "gestures", fullscreen=False)
 
 
-def bare(_model, started):
+def bare(started, _folder):
     """Every point in one colour, as fast as it will go: no shading, no recogniser, no panels."""
     import pyqtgraph as pg
     import pyqtgraph.opengl as gl
@@ -77,7 +82,6 @@ def measure(view, drawn, ready, started):
             return
         last[0], age_s = drawn(), time.time() - started
         figures.setdefault("cloud_s", age_s)
-        figures.setdefault("cloud_cpu_s", time.process_time())
         if ready():
             figures.setdefault("ready_s", age_s)
         if age_s > figures.get("ready_s", age_s) + SETTLE_S:
@@ -95,28 +99,34 @@ def measure(view, drawn, ready, started):
     view.frameSwapped.connect(swapped)
 
 
-def run(contestant, model):
-    with tempfile.TemporaryDirectory() as settings:
-        command = [sys.executable, "-m", __spec__.name, model, contestant, str(time.time())]
-        environment = os.environ | {"XDG_CONFIG_HOME": settings}
-        return json.loads(subprocess.check_output(command, env=environment, timeout=120))
+def run(contestant):
+    """Its figures, and the times of the frames that it recorded."""
+    from sensors.mkv.reader import Recording
+
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", __spec__.name, contestant, str(time.time()), folder]
+        figures = json.loads(subprocess.check_output(command, timeout=300))
+        for path in Path(folder).glob("*.mkv"):
+            with Recording(path) as recording:
+                figures["times_s"] = recording.times_s
+    return figures
 
 
-def main(model="gestures", contestant=None, started=None):
-    if contestant:
-        return {"kinesic": kinesic, "bare": bare}[contestant](model, float(started))
-    run("kinesic", model)  # fills numba's cache
-    ours, peer = run("kinesic", model), run("bare", model)
-    print(f"{'virtual:gestures, 1280x800':<34}{'Kinesic':>9}{'bare':>9}{'ratio':>8}")
-    for key, name in (
-        ("cloud_s", "first cloud, s"),
-        ("cloud_cpu_s", "first cloud, s of CPU"),
-        ("fps", "clouds drawn a second"),
-        ("cpu_ms", "ms of CPU a cloud, all threads"),
+def rows():
+    from tests.benchmarks.timing import Row, figure
+
+    run("kinesic")  # fills the caches
+    ours, peer = run("kinesic"), run("bare")
+    for what, key, unit in (
+        ("Start to the first cloud", "cloud_s", " s"),
+        ("Clouds drawn a second, while recognising and recording", "fps", ""),
+        ("Processor's time for a cloud, all threads", "cpu_ms", " ms"),
     ):
-        print(f"{name:<34}{ours[key]:9.2f}{peer[key]:9.2f}{ours[key] / peer[key]:8.2f}")
-    return print(f"{'recognising, s':<34}{ours['ready_s']:9.2f}")
+        yield Row(what, f"{figure(ours[key])}{unit}", f"A bare pyqtgraph view: {figure(peer[key])}{unit}")
+    yield Row("Start to the first scores", f"{figure(ours['ready_s'])} s", "")
+    due = round(30 * ours["times_s"][-1]) + 1
+    yield Row("Frames missing from that recording", f"{due - len(ours['times_s'])} of {due}", "")
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+if __name__ == "__main__":  # one contestant
+    {"kinesic": kinesic, "bare": bare}[sys.argv[1]](float(sys.argv[2]), sys.argv[3])
