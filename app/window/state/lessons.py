@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -140,6 +142,8 @@ def give_in_process(
     context = multiprocessing.get_context("spawn")
     news, its_end = context.Pipe(duplex=False)
     process = context.Process(target=_give, args=(lesson, out, max(worker_count() - 1, 1), its_end))
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # its first start would undo the deferral
     with ctrl_c_deferred():
         process.start()
     its_end.close()
