@@ -135,7 +135,8 @@ def test_the_timeline_shows_labels_predictions_and_scores(session, open_window, 
     predicted = label_colour(window.workspace.model.labels.index(event.label))
     assert colour(1.9, 32) == pytest.approx(label_colour(0), abs=0.01)
     assert max(colour(2.1, 32)) < 0.1
-    assert colour((event.start + event.at) / 2, 50) == pytest.approx(predicted, abs=0.01)
+    inside = int(timeline.x_of(event.start)) + 1  # an untrained model's event may have no length
+    assert image.pixelColor(inside, 59).getRgbF()[:3] == pytest.approx(predicted, abs=0.01)
     assert max(colour(2.5, 118)) > 0.5
 
 
