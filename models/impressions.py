@@ -1,6 +1,7 @@
 """What a trained network makes of each step, short of naming it: activations that suit new gestures too."""
 
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -20,6 +21,9 @@ EARLY_LAYERS = 3
 """Of the gesture network's temporal ones. They look back a second, and care little for its labels."""
 HOLD_S = 2.0
 """A step's weight fades this slowly after a movement, so that a pose which is then held counts too."""
+
+_ONE_AT_A_TIME = threading.Lock()
+"""Two pipelines may share a network, and a hook would hear the other's step too."""
 
 
 class Listener:
@@ -72,7 +76,7 @@ def _overheard(modules: Sequence[nn.Module]) -> Iterator[list[Tensor]]:
     def hear(_module: nn.Module, _inputs: object, outputs: Tensor | tuple[Tensor, ...]) -> None:
         heard.append(outputs[0] if isinstance(outputs, tuple) else outputs)
 
-    with ExitStack() as hooks:
+    with _ONE_AT_A_TIME, ExitStack() as hooks:
         for module in modules:
             hooks.enter_context(module.register_forward_hook(hear))
         yield heard

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,20 +95,22 @@ def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, ke
             f"No example of {', '.join(unseen)} can be used: each is over {LONGEST_S:.0f} s long, or nobody "
             "was found in view. Replay the sessions to check the labels, and that the performer is visible."
         )
-    misses = rejection.near_misses(streams, examples)
-    mistakes = rejection.base_mistakes(streams, base) if keep else []
-    voters, names = [*examples, *misses], (None, *labels)
-    usual = usual_impression(examples, Listener(trained.network).widths)
-    impressions = Templates.of([one.impression_rows(usual) for one in voters], usual.shape[1])
+    bounds = np.cumsum([0, *(counts[label] for label in labels)])
+    owns = [slice(*pair) for pair in itertools.pairwise(bounds)]
+    with ThreadPool(1) as beside:  # unlike an executor, it does not wait for its thread after Ctrl+C
+        search = beside.apply_async(look_alikes, ([examples[own] for own in owns], store))
+        misses = rejection.near_misses(streams, examples)
+        mistakes = rejection.base_mistakes(streams, base) if keep else []
+        voters, names = [*examples, *misses], (None, *labels)
+        usual = usual_impression(examples, Listener(trained.network).widths)
+        impressions = Templates.of([one.impression_rows(usual) for one in voters], usual.shape[1])
+        everyday = search.get()
     views = likenesses(Templates.of([one.rows for one in voters], WIDTH), impressions)
     readout = fit_readout(voters, np.array([names.index(one.label) for one in voters]), len(names), views)
 
     likeness, made = views.mean(0), len(examples)
-    bounds = np.cumsum([0, *(counts[label] for label in labels)])
-    owns = [slice(*pair) for pair in itertools.pairwise(bounds)]
     alike = [advice.usual_likeness(likeness[own, own]) for own in owns]
     closest = [float(likeness[made:, own].max(initial=0)) for own in owns]
-    everyday = look_alikes([examples[own] for own in owns], store)
     vetoes = [sum(one.said == label for one in mistakes) for label in base.labels] if keep else []
     everyday_bounds = np.cumsum([len(voters), *map(len, everyday)])
     others = [*itertools.chain(*everyday), *(mistake.stretch.rows for mistake in mistakes)]

@@ -38,6 +38,17 @@ def test_workers_end_when_their_parent_is_killed():
     )
 
 
+def test_an_interruption_does_not_wait_for_the_running_jobs():
+    program = (
+        "import time, recognizer.parallel as p; p.worker_count = lambda: 2\n"
+        "results = p.map_on_all_cores(time.sleep, [0, 600, 600]); next(results)\n"
+        "try: results.throw(KeyboardInterrupt)\n"
+        "except KeyboardInterrupt: print('ended')"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.stdout.strip(), done.stderr) == (b"ended", b"")
+
+
 def test_a_cap_that_is_no_number_is_refused(monkeypatch):
     monkeypatch.setenv("KINESIC_WORKERS", "all")
     with pytest.raises(DataError, match="KINESIC_WORKERS is 'all'"):

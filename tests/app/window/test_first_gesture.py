@@ -1,16 +1,19 @@
 """docs/your-first-gesture.md from end to end, in the real window with the virtual Kinect."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from app.window.state.workspace import View
 from models.model_file import load_model, shipped_models
+from recognizer.sessions.guided.plan import Course
 from recognizer.sessions.labels import IGNORE, labels_path, read_labels
 from sensors.virtual.scenes import VirtualKinect
 
 LEFT = Qt.MouseButton.LeftButton
 NEW = {"flap", "stir", "raise_the_roof"}
 REPEATS = 5
+ROUNDS = 2
 
 
 def takes_in(recording):
@@ -34,10 +37,12 @@ def test_record_fix_a_label_teach_go_live_and_receive_osc(open_window, brisk, os
         qtbot.keyClicks(field, text)
 
     # Record. The performer mixes up one prompt, as people do.
-    asked, request = [], VirtualKinect.request
+    asked, request, owed = [], VirtualKinect.request, Course.owed
+    monkeypatch.setattr(Course, "owed", lambda course, _: owed(course, np.random.default_rng(0)))
 
     def follow_but_for_the_second(kinect, label):
         asked.append(label)
+        kinect._show._rng = np.random.default_rng(len(asked))  # the same takes, whenever the click came
         request(kinect, asked[0] if len(asked) == 2 else label)
 
     go_to(View.RECORD)
@@ -91,9 +96,10 @@ def test_record_fix_a_label_teach_go_live_and_receive_osc(open_window, brisk, os
     wait(lambda: workspace.live.spec == "virtual:custom:2")
     stranger = workspace.live.source
     assert stranger.stage.performers[0].figure != teacher.stage.performers[0].figure
-    wait(lambda: {label for _, label, *_ in osc.messages()} == NEW or len(stranger.acts) > 3 * len(NEW))
+    wait(lambda: len(stranger.acts) > ROUNDS * len(NEW) + 1)
 
-    # Each run teaches from other performances, so one miss may happen. A wrong message may not.
-    assert {message[:2] for message in osc.messages()} == {("/kinesic/event", label) for label in NEW}
-    for _, label, _, _, at_s, *_ in osc.messages():
-        assert [act.label for act in stranger.acts if act.start_s - 0.5 < at_s < act.end_s + 1.5] == [label]
+    *made, later = stranger.acts[: ROUNDS * len(NEW) + 1]
+    heard = [message for message in osc.messages() if message[4] < later.start_s]
+    assert [message[:2] for message in heard] == [("/kinesic/event", act.label) for act in made]
+    for act, (_, _, _, _, at_s, *_) in zip(made, heard, strict=True):
+        assert act.start_s < at_s < act.end_s + 1.5

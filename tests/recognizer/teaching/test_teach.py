@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -104,10 +105,18 @@ def test_a_movement_is_passed_over_once_it_is_in_the_store_of_everyday_ones(tmp_
 
 
 def test_step_by_step_gives_the_scores_of_a_whole_sequence(teacher, stranger, folder, monkeypatch):
-    model = teach([teacher], untrained(threshold=0.3), folder, keep=True).model
+    two_streams = replace(untrained().design, probes=True)
+    model = teach([teacher], untrained(two_streams, threshold=0.3), folder, keep=True).model
     whole = scores_of(model, stranger, folder)[1]
     monkeypatch.setattr(validation, "CHUNK_STEPS", 1)
     np.testing.assert_allclose(scores_of(model, stranger, folder)[1], whole, atol=2e-3)
+
+
+def test_two_threads_can_share_a_taught_model(taught, stranger, folder):
+    track, alone = scores_of(taught.model, stranger, folder)
+    with ThreadPoolExecutor(2) as pool:
+        for scores in pool.map(validation.track_scores, [taught.model] * 4, [track] * 4):
+            np.testing.assert_allclose(scores, alone, atol=1e-5)
 
 
 def test_a_taught_model_is_a_base_with_or_without_its_gestures(taught, stranger, folder, tmp_path):
