@@ -11,8 +11,10 @@ import numpy as np
 import typer
 
 from models.model_file import Model, load_model
+from recognizer.evaluation.evaluate import evaluate
 from recognizer.evaluation.scoring import Matches, score_events
 from recognizer.recipes.lessons import COURSES, EXAMPLES, Course
+from recognizer.sessions.labels import IGNORE
 from recognizer.sessions.session import Session, find_sessions
 from recognizer.teaching.teach import read_tracks, teach_tracks
 from recognizer.training.splits import labels_of
@@ -57,7 +59,9 @@ def _msr(folder: Path, work: Path) -> Iterator[str]:
     base = load_model("gestures")
     teachers, strangers = (find_sessions([folder], people) for people in (TEACHERS, STRANGERS))
     tracks, labels = read_tracks(strangers, base, work), labels_of(teachers)
-    made = [session.spans[0].label for session in strangers]  # a clip whose performer is lost counts as wrong
+    made = [session.spans[0].label for session in strangers]
+    # Tracks are much quicker to score than recordings, but hold no label where the performer was lost midway.
+    broken = [one for one in strangers if not any(map(_is_labelled, read_tracks([one], base, work)))]
     rows = []
     for number in range(DRAWS):
         examples = read_tracks(draw(teachers, number), base, work)
@@ -67,12 +71,18 @@ def _msr(folder: Path, work: Path) -> Iterator[str]:
         guesses = (
             one for track, scores in scored for one in clip_guesses(model, track, scores[: len(track)])
         )
-        right = [guess for span, guess in guesses if guess == span.label]
+        right = [
+            span.label for span, guess in (*guesses, *evaluate(broken, model).guesses) if guess == span.label
+        ]
         events = score_events(matches_at(model.threshold, model, *one) for one in scored)
         unlike = sum(map(right.count, UNLIKE_UTD)) / sum(map(made.count, UNLIKE_UTD))
         rows.append((len(right) / len(made), unlike, events.precision, events.recall))
         yield _row(f"Draw {number}", rows[-1])
     yield _row("Mean", [statistics.fmean(column) for column in zip(*rows, strict=True)])
+
+
+def _is_labelled(track: Track) -> bool:
+    return any(span.label != IGNORE for span in track.spans)
 
 
 def _row(name: str, shares: Sequence[float]) -> str:
