@@ -12,26 +12,29 @@ from recognizer.recipes.interactions.common import DataOption, UpdatesOption, Wo
 from recognizer.recipes.interactions.programmes import recorded_clip
 from recognizer.recipes.interactions.sbu import folds_of_pairs, unseen_takes
 from recognizer.recipes.log import log
+from recognizer.training.augment import Augmentation
 from recognizer.training.recipe import RECIPES
+from recognizer.training.schedule import Schedule
 from recognizer.training.train import Split, train
 from recognizer.training.whole_clips import whole_clip_accuracy
 
-LABELS = ("approach", "depart", "handshake")
-"""The first two differ only in the order of their frames."""
-RECIPE = RECIPES["interaction-paper"]
+LABELS = ("depart", "hug", "kick")
+# Over so few updates the published schedule would halve the rate away before anything is learnt.
+RECIPE = replace(
+    RECIPES["interaction-paper"], reels=4, schedule=Schedule.COOLING, augmentation=Augmentation()
+)
 
 
 def published(
     data: DataOption,
     work: WorkOption,
-    batch: Annotated[int, typer.Option(min=2, help="Clips in a batch. The rate shrinks with it.")] = 4,
+    rate: Annotated[float, typer.Option(min=0, help="The highest learning rate.")] = 2e-5,
     updates: UpdatesOption = 150,
 ) -> None:
     """Train on four of SBU's folds, and score the whole clips of the first."""
     test, *others = ([clip for clip in fold if clip.label in LABELS] for fold in folds_of_pairs(data))
     takes = [recorded_clip(clip, 0) for fold in others for clip in fold]
-    rate = RECIPE.learning_rate * batch / RECIPE.reels
-    recipe = replace(RECIPE, reels=batch, updates=updates, learning_rate=rate)
+    recipe = replace(RECIPE, updates=updates, learning_rate=rate)
     model = train(Split(takes, [], "nothing"), LABELS, recipe, work, log)
     accuracy = whole_clip_accuracy(unseen_takes(test), model, recipe, lambda done, total: None)
     weights = sum(weight.numel() for weight in model.network.parameters())
