@@ -23,7 +23,9 @@ Labels = tuple[Span, ...] | None
 
 def span_of_event(event: "Event", scene: "Scene | None", person: str) -> Span:
     """`scene` is the event's moment: among several people, the span says where its performer stood."""
-    span = Span(event.start, max(event.end, event.start + SHORTEST_S), event.label, person)
+    # A very short one grows backwards, since the next event may start where this one ends.
+    start_s = max(min(event.start, round(event.end - SHORTEST_S, 3)), 0)
+    span = Span(start_s, max(event.end, SHORTEST_S), event.label, person)
     people = scene.people if scene else ()
     for one in people if len(people) > 1 else ():
         if one.track == event.track:

@@ -102,7 +102,7 @@ def test_predictions_are_accepted_singly_or_all_at_once(label, session, qtbot, w
     events = user.replay.analysis.events
     assert len(events) > 1
     qtbot.mouseDClick(user.timeline, LEFT, pos=user.at(events[1].at - 0.01, PREDICTIONS_Y))
-    assert [start_s for start_s, *_ in user.on_disk()] == [round(events[1].start, 1)]
+    assert [end_s for _, end_s, *_ in user.on_disk()] == [round(events[1].end, 1)]
     user.bar.accept_button.click()
     assert [name for *_, name in user.on_disk()] == ["wave"] * len(events)
 

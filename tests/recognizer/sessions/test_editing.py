@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from recognizer.errors import DataError
-from recognizer.sessions.editing import LabelEditor
+from recognizer.sessions.editing import LabelEditor, span_of_event
 from recognizer.sessions.label_store import LabelStore
 from recognizer.sessions.labels import IGNORE, Span, read_labels, write_labels
+from recognizer.stream.events import Event
 
 A, B = Span(1, 2, "a", "1"), Span(4, 5, "b", "1")
 NAMES = ["wave", "Ignore", " おいで ", "=SUM(A1)", "'quoted", 'a,"b"', "ＯＫ"]  # noqa: RUF001
@@ -104,3 +105,11 @@ def test_a_save_to_a_full_disk_leaves_the_old_labels(tmp_path):
     with pytest.raises(DataError, match="No space left"):
         store.save((A, B))
     assert (list(tmp_path.iterdir()), read_labels(store.path)) == ([store.path], [A])
+
+
+def test_an_event_of_no_length_does_not_crowd_out_the_one_that_starts_at_its_end():
+    times_s = [(0, 0), (1.267, 1.267), (1.267, 1.933)]
+    events = [Event("wave", start, end, end, 0.9, 1, None) for start, end in times_s]
+    editor = LabelEditor(None, 10, lambda: None)
+    assert editor.accept(span_of_event(event, None, "1") for event in events) == 3
+    assert [(span.start_s, span.end_s) for span in editor.spans] == [(0, 0.1), (1.167, 1.267), (1.267, 1.933)]
