@@ -5,20 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from app.outputs.spot import Spot
-from app.settings import OutputChoice, Settings, load_settings, settings_path, update_settings
+from app.settings import Settings, load_settings, settings_path, update_settings
 from recognizer.errors import DataError
+from tests.formats.meant import MEANT
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "files" / "v1-settings.json"
-MEANT = Settings(
-    sensitivity=0.25,
-    outputs={
-        "osc": OutputChoice(on=True, options={"osc": ("127.0.0.1:9000",)}),
-        "keys": OutputChoice(on=False, options={"key": ("おいで=right",)}),
-    },
-    everyone=True,
-    spots={"azure:000123": Spot(0.5, 2.0, 1.0, 1.25)},
-)
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from app.outputs.spot import Spot
-from app.settings import OutputChoice, Settings, load_settings, settings_path
+from app.settings import load_settings, settings_path
 from models.architectures import ARCHITECTURES
 from models.live import open_live_model
 from models.model_file import load_model
@@ -16,6 +15,7 @@ from recognizer.sessions.labels import Span, read_labels
 from sensors.mkv.reader import Recording
 from tests.formats.answers import FILES, answers, live_answers
 from tests.formats.facts import facts
+from tests.formats.meant import MEANT
 
 TOLERANCE = 0.005
 
@@ -82,12 +82,4 @@ def test_zones_are_found_under_their_cameras_name(path):
 @each("*-settings.json")
 def test_settings_give_every_choice(path):
     install(path, settings_path())
-    assert load_settings() == Settings(
-        sensitivity=0.25,
-        outputs={
-            "osc": OutputChoice(on=True, options={"osc": ("127.0.0.1:9000",)}),
-            "keys": OutputChoice(on=False, options={"key": ("おいで=right",)}),
-        },
-        everyone=True,
-        spots={"azure:000123": Spot(0.5, 2.0, 1.0, 1.25)},
-    )
+    assert load_settings() == MEANT
