@@ -21,6 +21,11 @@ LIMB_GAP_M = 0.45
 CONTINUOUS_M = 0.1
 LIMBS_ABOVE_M = 0.75  # below the neck; lower down, scraps of floor and furniture are likelier than hands
 LIMB_ROWS = BODY.rows_above + round(LIMBS_ABOVE_M / BODY.pitch_m)
+HIP_ROW = BODY.rows_above + round(0.45 / BODY.pitch_m)
+ANKLE_CELLS = 4
+MIN_LEG_CELLS, MAX_LEG_CELLS = 8, 180
+CLEAR_M = 0.3
+CLEAR_SHARE = 0.9
 
 
 @kernel
@@ -87,6 +92,38 @@ def attach_limbs(relief: Cells, claims: Cells) -> None:
                 if limb and beside(relief, surface, relief, before, LIMB_GAP_CELLS, CONTINUOUS_M):
                     for cell in range(len(surface)):
                         claims[surface[cell, 0], surface[cell, 1]] = BARELY_THEIRS
+
+
+@kernel
+def attach_legs(relief: Cells, claims: Cells) -> None:
+    """Claim what runs on from the lower body into free air: the examiner takes a side kick for furniture."""
+    _, bottom, left, right = box_of(claims, 1)
+    ankle_row = bottom - 1 - ANKLE_CELLS
+    unclaimed = (claims <= 0) & (claims != np.float32(NOT_THEIRS))
+    room = np.empty((relief.size, 2), np.intp)
+    for row in range(HIP_ROW, ankle_row):
+        for column in range(left, right - 1):
+            own, other = (column, column + 1) if claims[row, column] > 0 else (column + 1, column)
+            parted = claims[row, own] > 0 and unclaimed[row, other]
+            if parted and abs(relief[row, own] - relief[row, other]) < CONTINUOUS_M:
+                surface = room[: flood(relief, unclaimed, row, other, room)]
+                lifted = MIN_LEG_CELLS <= len(surface) <= MAX_LEG_CELLS and surface[:, 0].max() < ankle_row
+                if lifted and _in_free_air(relief, surface):
+                    for cell in range(len(surface)):
+                        claims[surface[cell, 0], surface[cell, 1]] = BARELY_THEIRS
+
+
+@kernel
+def _in_free_air(relief: Cells, cells: NDArray[np.intp]) -> bool:
+    """Whether nearly all that borders the surface lies well behind it. A desk's top goes on in steps."""
+    edges = clear = 0
+    for cell in range(len(cells)):
+        row, column = cells[cell, 0], cells[cell, 1]
+        for r in (max(row - 1, 0), min(row + 1, BODY.rows - 1)):
+            behind_m = relief[r, column] - relief[row, column]
+            edges += abs(behind_m) >= CONTINUOUS_M
+            clear += behind_m > CLEAR_M
+    return clear > CLEAR_SHARE * edges
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from models.graph import Runner
 from models.relief import BODY, REACH_M
 from recognizer.scene.kernel import Floats, Singles, kernel
-from recognizer.scene.limbs import NOT_THEIRS, Cells, attach_limbs, box_of, drop_islands
+from recognizer.scene.limbs import NOT_THEIRS, Cells, attach_legs, attach_limbs, box_of, drop_islands
 from recognizer.scene.patch import cell_at, cell_centre, cut, patch_frames
 from recognizer.scene.ranks import median
 from recognizer.scene.scouting import shifted
@@ -73,6 +73,7 @@ def share_out(sightings: Sequence[Sighting]) -> None:
         if not sighting.carried:
             drop_islands(sighting.relief, sighting.claims)
             attach_limbs(sighting.relief, sighting.claims)
+            attach_legs(sighting.relief, sighting.claims)
             sighting.bearings = _bearings(sighting.claims, sighting.axes, sighting.origin)
     lost = [
         (one, one._claims_of(other) > one.claims)
