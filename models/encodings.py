@@ -1,5 +1,6 @@
 """The tuned networks' inputs as plain arrays, for their graphs. Nothing here imports torch."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from models.clouds import Clouds
 from models.point_sampling import Ball, group_points
 from models.probes import probe_readings
-from models.voxels import BODY_ROI, HAND_ROI, sparse_patches
+from models.voxels import BODY_ROI, HAND_ROI, Patches, sparse_patches
 
 
 def _patches(parts: Sequence[Clouds], probes: bool) -> list[NDArray[Any]]:
@@ -36,6 +37,13 @@ class Encoding:
 
     def __call__(self, parts: Sequence[Clouds]) -> list[NDArray[Any]]:
         return _ENCODERS[self.name](parts, *self.settings)
+
+    def padded(self, arrays: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
+        """The same input, in sizes that seldom change from step to step. Only those of patches ever do."""
+        each = len(Patches._fields)
+        sparse = len(arrays) // each * each if self.name == "patches" else 0
+        rois = (Patches(*arrays[first : first + each]).padded() for first in range(0, sparse, each))
+        return [*itertools.chain(*rois), *arrays[sparse:]]
 
 
 @runtime_checkable

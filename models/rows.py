@@ -1,6 +1,7 @@
 """Operations on rows that belong to steps in runs of unequal length.
 
 What is quickest for a training batch is slow or wrong in an exported graph, which sees only a few steps.
+Rows beyond the last run are padding, and count for nothing.
 """
 
 import torch
@@ -23,7 +24,7 @@ def max_of_runs(rows: Tensor, numbers: Tensor, offsets: Tensor) -> Tensor:
         members = torch.minimum(starts + torch.arange((ends - starts).max() + 1), ends - 1)  # type: ignore[call-overload]
         return torch.cat([rows.new_zeros(1, rows.shape[1]), rows])[(members + 1) * (ends > starts)].amax(1)
     # A bag's max is torch's quickest maximum over such runs. CUDA's lacks bfloat16.
-    return functional.embedding_bag(numbers, rows.float(), offsets[:-1], mode="max")
+    return functional.embedding_bag(numbers, rows.float(), offsets, mode="max")[:-1]
 
 
 def sum_of_runs(rows: Tensor, places: Tensor, offsets: Tensor) -> Tensor:
@@ -31,4 +32,4 @@ def sum_of_runs(rows: Tensor, places: Tensor, offsets: Tensor) -> Tensor:
     if torch.onnx.is_in_onnx_export():
         return ((places >= offsets[:-1, None]) & (places < offsets[1:, None])).float() @ rows
     runs = torch.bucketize(places, offsets[1:], right=True)
-    return rows.new_zeros(len(offsets) - 1, rows.shape[1]).index_add_(0, runs, rows)
+    return rows.new_zeros(len(offsets), rows.shape[1]).index_add_(0, runs, rows)[:-1]

@@ -28,6 +28,7 @@ PATCH_VALUES = 2 * KERNEL**3 + 3
 """A patch holds occupancy and its change for KERNEL^3 voxels, then its place in the ROI."""
 FULL = 32
 """The value of a fully occupied voxel."""
+PADDING_ROWS = 512
 _POINTS_WHEN_FULL = 4.0
 _PER_PATCH = 1 / STRIDE
 
@@ -46,6 +47,14 @@ class Patches(NamedTuple):
     """(sequences * steps + 1,): where each step's blocks begin."""
     blocks: NDArray[np.int64]
     """0 to the number of blocks. Reading that number off a GPU would make the program wait for it."""
+
+    def padded(self) -> "Patches":
+        """The same grids in one of a few sizes. The added patches lie in blocks that no step has."""
+        size = (len(self.values) // PADDING_ROWS + 1) * PADDING_ROWS
+        added = size - len(self.values)
+        slots = np.concatenate([self.slots, np.arange(8 * size - added, 8 * size)])
+        values = np.concatenate([self.values, np.zeros((added, PATCH_VALUES), np.int8)])
+        return Patches(values, slots, self.block_offsets, np.arange(size))
 
 
 def dense_grids(clouds: Clouds, roi: Roi) -> NDArray[np.uint8]:

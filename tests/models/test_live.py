@@ -12,7 +12,7 @@ import torch
 from models import graph_cache
 from models.clouds import Clouds
 from models.errors import ModelError
-from models.export import Eager, exported
+from models.export import Eager, Streaming, exported
 from models.gesture_cnn import GestureDesign
 from models.graph import Graph
 from models.live import faster_of, live_model, open_live_model, sample_inputs
@@ -32,6 +32,14 @@ def small_model(seed, design=SMALL):
     return Model(design, design.build(2).eval(), ("a", "b"), 15, 0.5)
 
 
+def random_parts(model, counts, rng):
+    """One step of bodies with these numbers of points."""
+    return [
+        Clouds.of([list(rng.normal(0, size_m, (2, count, 3)).astype(np.float32)) for count in counts])
+        for size_m in (0.3, 0.04)[: 1 + getattr(model.design, "hand", False)]
+    ]
+
+
 def scores(live):
     return live.step(*sample_inputs(live))[0]
 
@@ -49,10 +57,7 @@ def test_a_graph_gives_torchs_scores_for_any_crowd_and_any_cloud(name):
             model.network.empty_memory(len(counts)),
         )
         for _ in range(3):
-            parts = [
-                Clouds.of([list(rng.normal(0, size_m, (2, count, 3)).astype(np.float32)) for count in counts])
-                for size_m in (0.3, 0.04)[: 1 + getattr(model.design, "hand", False)]
-            ]
+            parts = random_parts(model, counts, rng)
             found, elapsed_s, memory = live.step(memory, *live.encode(parts))
             with torch.no_grad():
                 logits, expected_s, expected_memory = model.network(
@@ -136,11 +141,27 @@ def test_a_network_whose_trace_would_be_wrong_stays_in_torch():
     assert runner(np.ones(4, np.float32))[0].tolist() == [4] * 4
 
 
-def test_a_rival_device_is_taken_only_if_it_works_and_is_faster():
+def test_a_rival_device_is_taken_only_if_it_works_agrees_and_is_faster():
     def fail(*_):
         raise RuntimeError("no kernel image is available")
 
-    live = open_live_model("gestures")
-    quick, slow = replace(live, step=lambda *_: ()), replace(live, step=lambda *_: time.sleep(0.01))
+    quick = open_live_model("gestures")
+    slow = replace(quick, step=lambda *inputs: time.sleep(0.03) or quick.step(*inputs))
+    first_answer = quick.step(*sample_inputs(quick))
     assert faster_of(slow, lambda: quick) is faster_of(quick, lambda: slow) is quick
-    assert faster_of(slow, fail) is faster_of(slow, lambda: replace(live, step=fail)) is slow
+    assert faster_of(slow, fail) is faster_of(slow, lambda: replace(quick, step=fail)) is slow
+    assert faster_of(slow, lambda: replace(quick, step=lambda *_: first_answer)) is slow
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_padding_for_a_gpus_graphs_changes_no_answer_and_leaves_few_sizes(name):
+    model, rng, sizes = load_model(name), np.random.default_rng(0), set()
+    encoding, step = model.design.encoding, Eager(Streaming(model.network))
+    memory = model.network.empty_memory(2).numpy()
+    for counts in ([0, 0], [60, 0], [1, 90], [900, 800]):
+        parts = random_parts(model, counts, rng)
+        padded = encoding.padded(encoding(parts))
+        for found, expected in zip(step(memory, *padded), step(memory, *encoding(parts)), strict=True):
+            assert found == pytest.approx(expected, abs=1e-4)
+        sizes.add(tuple(array.shape for array in padded))
+    assert len(sizes) <= 2
