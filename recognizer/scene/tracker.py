@@ -34,7 +34,7 @@ RECHECK_CLEARED_S = 1.0  # someone who steps beside a chair must not wait longer
 FORGET_SUSPECT_S = 8.0
 MAX_STEP_S = 0.15
 PEOPLE_A_LOOK = 4
-MAX_CARRY_S = 0.32
+MAX_CARRY_S = 0.35
 CROWDED_M = 0.75
 
 
