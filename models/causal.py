@@ -24,10 +24,11 @@ class CausalLayer(nn.Module):
 
 
 class CausalNetwork(Network):
-    """A subclass supplies `features`, of this width."""
+    """A subclass supplies `features`, of `feature_width`."""
 
     def __init__(self, width: int, layers: int, dropout: float, labels: int) -> None:
         super().__init__()
+        self.feature_width = width
         dilations = [2**layer for layer in range(layers)]
         self.layers = nn.ModuleList(CausalLayer(width, gap, dropout) for gap in dilations)
         self.norm = nn.LayerNorm(width)

@@ -1,4 +1,4 @@
-"""A network's step as CUDA graphs: one launch in place of a hundred, which would take longer than the work."""
+"""A network's step as CUDA graphs: one launch in place of a hundred, which cost more than the work."""
 
 import threading
 from collections.abc import Callable

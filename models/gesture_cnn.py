@@ -10,9 +10,11 @@ from torch.nn import functional
 from models.causal import CausalNetwork
 from models.clouds import Clouds, Subject
 from models.encodings import Encoding
+from models.exemplar_stream import ExemplarStream
 from models.network import Network
-from models.probe_stream import ProbeStream, TwoStreams
+from models.probe_stream import ProbeStream
 from models.rows import max_of_runs, spread_rows, sum_of_runs
+from models.streams import Streams
 from models.voxels import FULL, KERNEL, PATCH_VALUES
 
 
@@ -29,6 +31,8 @@ class GestureDesign:
     dropout: float = 0.1
     probes: bool = False
     """Whether a second stream decides too, from the body's distance to fixed probes."""
+    exemplars: int = 0
+    """How many training examples a third stream keeps, and compares each movement with."""
 
     @property
     def subject(self) -> Subject:
@@ -36,16 +40,17 @@ class GestureDesign:
 
     @property
     def encoding(self) -> Encoding:
-        return Encoding("patches", [self.probes])
+        return Encoding("patches", [self.probes or self.exemplars > 0])
 
     def encode(self, parts: Sequence[Clouds]) -> list[Tensor]:
         return [torch.from_numpy(array) for array in self.encoding(parts)]
 
     def build(self, labels: int) -> Network:
         voxels = GestureCnn(self, labels)
-        if not self.probes:
-            return voxels
-        return TwoStreams(voxels, ProbeStream(self.time_width, self.time_layers, self.dropout, labels))
+        sizes = self.time_width, self.time_layers, self.dropout, labels
+        others: list[CausalNetwork] = [ProbeStream(*sizes)] if self.probes else []
+        others += [ExemplarStream(self.exemplars, *sizes)] if self.exemplars else []
+        return Streams(voxels, others) if others else voxels
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Module:

@@ -17,6 +17,7 @@ from models.impressions import Listener
 from models.interaction import InteractionDesign
 from models.model_file import Model
 from models.spotting import Spotter
+from models.streams import Streams
 from models.taught import THRESHOLD, TaughtDesign, TaughtNetwork
 from models.warping import Templates
 from recognizer.errors import DataError
@@ -140,10 +141,13 @@ def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, ke
 
 
 def _trained_part(model: Model) -> Model:
-    """Without what was taught on top of it. Its labels are only counted from here on."""
+    """The part that gives impressions. Its labels are only counted from here on."""
     while isinstance(model.design, TaughtDesign) and isinstance(model.network, TaughtNetwork):
         unnamed = ("",) * model.design.base_labels
         model = replace(model, design=model.design.base, network=model.network.base, labels=unnamed)
+    if isinstance(model.design, GestureDesign) and isinstance(model.network, Streams):
+        voxels_alone = replace(model.design, probes=False, exemplars=0)
+        return replace(model, design=voxels_alone, network=model.network.voxels)
     return model
 
 

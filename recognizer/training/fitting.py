@@ -11,11 +11,13 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
+from models.exemplar_stream import ExemplarStream
 from models.model_file import Model
 from recognizer.errors import DataError
 from recognizer.training import cluster
 from recognizer.training.augment import Augmentation
 from recognizer.training.batches import Batches
+from recognizer.training.exemplars import choose_exemplars
 from recognizer.training.intervals import labelled_clips, usual_steps
 from recognizer.training.progress import Progress
 from recognizer.training.recipe import Recipe
@@ -84,17 +86,17 @@ class _Fitting:
         self._epoch = math.ceil(batches.in_an_epoch / cluster.size())
         if recipe.epochs:
             recipe = replace(recipe, updates=min(recipe.updates, recipe.epochs * self._epoch))
-        self._recipe, self._held_out = recipe, held_out
+        self._recipe, self._held_out, self._seed = recipe, held_out, seed
         self._plain = Batches(
             held_out or training, labels, replace(recipe, augmentation=Augmentation()), seed
         )
-        self._stages = [(batches, recipe.updates)]
+        self._stages = [(training, batches, recipe.updates)]
         if recipe.schedule is Schedule.COOLING and held_out and recipe.cools_down_on_all:
             # With few people, each one is worth more as a teacher than as a judge of the last updates.
-            everyone = Batches([*training, *held_out], labels, recipe, seed)
+            everyone = [*training, *held_out]
             self._stages = [
-                (batches, round(recipe.updates * (1 - COOL_DOWN_SHARE))),
-                (everyone, recipe.updates),
+                (training, batches, round(recipe.updates * (1 - COOL_DOWN_SHARE))),
+                (everyone, Batches(everyone, labels, recipe, seed), recipe.updates),
             ]
 
         step_hz = recipe.step_hz
@@ -105,7 +107,7 @@ class _Fitting:
         network = recipe.design.build(len(labels))
         if recipe.starting_weights:
             network.load_state_dict(network.state_dict() | load_file(recipe.starting_weights))
-        self._trainer = Trainer(network, recipe)
+        self._network, self._trainer = network, Trainer(network, recipe)
         self._model = Model(
             recipe.design,
             self._trainer.averaged,
@@ -120,10 +122,11 @@ class _Fitting:
         """Yields after each update, when all that a checkpoint holds is up to date."""
         trainer, updates = self._trainer, self._recipe.updates
         by_epoch = self._recipe.schedule is Schedule.PLATEAU
-        validations = {round(self._stages[0][1] * (index + 1) / VALIDATIONS) for index in range(VALIDATIONS)}
+        validations = {round(self._stages[0][-1] * (index + 1) / VALIDATIONS) for index in range(VALIDATIONS)}
         losses: list[torch.Tensor] = []
         loss = None
-        for batches, until in self._stages:
+        for tracks, batches, until in self._stages:
+            self._renew_exemplars(tracks)
             for latest in () if trainer.plateau.stopped else trainer.run(batches, until):
                 done = trainer.updates_done
                 losses.append(latest)
@@ -148,6 +151,15 @@ class _Fitting:
             self._scores = self._validate()
         self._model.network.cpu()
         return Fitted(self._model, self._scores, self._trainer.updates_done)
+
+    def _renew_exemplars(self, tracks: Sequence[Track]) -> None:
+        """Validation people give none until they have been scored."""
+        for learning, kept in zip(self._network.modules(), self._model.network.modules(), strict=True):
+            if isinstance(learning, ExemplarStream) and isinstance(kept, ExemplarStream):
+                count = learning.frames.shape[-1]
+                examples = choose_exemplars(tracks, self._model.labels, count, self._recipe, self._seed)
+                learning.adopt(examples)
+                kept.adopt(examples)
 
     def _validate(self) -> Validation | None:
         recipe, model = self._recipe, self._model

@@ -69,7 +69,7 @@ GESTURE_PAPER = Recipe(
 
 RECIPES = {
     "gesture": Recipe(
-        GestureDesign(probes=True),
+        GestureDesign(probes=True, exemplars=600),
         Augmentation(
             yaw_rad=0.45,
             tilt_rad=0.17,

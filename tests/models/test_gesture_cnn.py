@@ -18,10 +18,17 @@ def decide(design, network, sequences, memory=None):
         return network(design.encode(parts[: 1 + design.hand]), memory)
 
 
-@pytest.fixture(params=[(True, False), (False, False), (True, True)], ids=["hand", "no hand", "probes"])
+DESIGNS = {
+    "hand": GestureDesign(),
+    "no hand": GestureDesign(hand=False),
+    "probes": GestureDesign(probes=True),
+    "exemplars": GestureDesign(hand=False, probes=True, exemplars=7),
+}
+
+
+@pytest.fixture(params=DESIGNS)
 def design(request):
-    torch.manual_seed(0)
-    return GestureDesign(hand=request.param[0], probes=request.param[1])
+    return DESIGNS[request.param]
 
 
 def test_step_by_step_equals_the_whole_sequence_in_a_batch(design):
@@ -34,6 +41,7 @@ def test_step_by_step_equals_the_whole_sequence_in_a_batch(design):
         torch.testing.assert_close(logits[0, 0], whole[index], atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.parametrize("design", ["hand", "no hand", "probes"], indirect=True)
 def test_it_looks_back_four_seconds_and_no_further(design):
     rng, network = np.random.default_rng(1), design.build(3).eval()
     steps = random_steps(rng, 80)
@@ -50,10 +58,10 @@ def test_a_step_with_no_point_in_the_roi_gives_scores(design):
 
 
 def test_each_stream_learns_by_itself_and_they_decide_together():
-    design, rng = GestureDesign(probes=True, dropout=0), np.random.default_rng(2)
+    design, rng = GestureDesign(probes=True, exemplars=7, dropout=0), np.random.default_rng(2)
     network, sequences = design.build(3).eval(), [random_steps(rng, 9)]
     together = decide(design, network, sequences).logits
     network.training = True  # this module alone, so that the normalisations stay as they are
     apart = decide(design, network, sequences).logits
-    assert not torch.allclose(apart[0], apart[1])
+    assert len(apart.unique(dim=0)) == 3
     torch.testing.assert_close(apart.mean(0), together)

@@ -32,6 +32,11 @@ def small_model(seed, design=SMALL):
     return Model(design, design.build(2).eval(), ("a", "b"), 15, 0.5)
 
 
+def model_named(name):
+    all_streams = replace(SMALL, hand=True, probes=True, exemplars=5)
+    return small_model(0, all_streams) if name == "all streams" else load_model(name)
+
+
 def random_parts(model, counts, rng):
     """One step of bodies with these numbers of points."""
     return [
@@ -44,11 +49,9 @@ def scores(live):
     return live.step(*sample_inputs(live))[0]
 
 
-@pytest.mark.parametrize("name", [*shipped_models(), "two streams"])
+@pytest.mark.parametrize("name", [*shipped_models(), "all streams"])
 def test_a_graph_gives_torchs_scores_for_any_crowd_and_any_cloud(name):
-    model = (
-        small_model(0, replace(SMALL, hand=True, probes=True)) if name == "two streams" else load_model(name)
-    )
+    model = model_named(name)
     live, rng = live_model(model, "cpu"), np.random.default_rng(0)
     assert isinstance(live.step, Graph)
     for counts in ([400], [0], [300, 0, 1], [100] * 11):
@@ -153,9 +156,9 @@ def test_a_rival_device_is_taken_only_if_it_works_agrees_and_is_faster():
     assert faster_of(slow, lambda: replace(quick, step=lambda *_: first_answer)) is slow
 
 
-@pytest.mark.parametrize("name", shipped_models())
+@pytest.mark.parametrize("name", [*shipped_models(), "all streams"])
 def test_padding_for_a_gpus_graphs_changes_no_answer_and_leaves_few_sizes(name):
-    model, rng, sizes = load_model(name), np.random.default_rng(0), set()
+    model, rng, sizes = model_named(name), np.random.default_rng(0), set()
     encoding, step = model.design.encoding, Eager(Streaming(model.network))
     memory = model.network.empty_memory(2).numpy()
     for counts in ([0, 0], [60, 0], [1, 90], [900, 800]):

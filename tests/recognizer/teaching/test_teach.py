@@ -105,8 +105,8 @@ def test_a_movement_is_passed_over_once_it_is_in_the_store_of_everyday_ones(tmp_
 
 
 def test_step_by_step_gives_the_scores_of_a_whole_sequence(teacher, stranger, folder, monkeypatch):
-    two_streams = replace(untrained().design, probes=True)
-    model = teach([teacher], untrained(two_streams, threshold=0.3), folder, keep=True).model
+    streams = replace(untrained().design, probes=True, exemplars=5)
+    model = teach([teacher], untrained(streams, threshold=0.3), folder, keep=True).model
     whole = scores_of(model, stranger, folder)[1]
     monkeypatch.setattr(validation, "CHUNK_STEPS", 1)
     np.testing.assert_allclose(scores_of(model, stranger, folder)[1], whole, atol=2e-3)

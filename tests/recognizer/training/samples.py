@@ -35,7 +35,7 @@ POINTS = InteractionDesign(
 SMALL = {
     "gesture": replace(
         RECIPES["gesture"],
-        design=GestureDesign(False, 16, 24, 32, 32, time_layers=3, probes=True),
+        design=GestureDesign(False, 16, 24, 32, 32, time_layers=3, probes=True, exemplars=12),
         updates=120,
         reels=2,
         reel_steps=64,
