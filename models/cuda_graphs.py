@@ -46,7 +46,7 @@ class _Replay:
         def step() -> Any:
             return module(*(tensor.cuda(non_blocking=True) for tensor in self._inputs))
 
-        stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        stream = torch.cuda.Stream()
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
             for _ in range(WARM_UP_STEPS):

@@ -1,6 +1,5 @@
 """The tuned networks' inputs as plain arrays, for their graphs. Nothing here imports torch."""
 
-import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -43,7 +42,7 @@ class Encoding:
         each = len(Patches._fields)
         sparse = len(arrays) // each * each if self.name == "patches" else 0
         rois = (Patches(*arrays[first : first + each]).padded() for first in range(0, sparse, each))
-        return [*itertools.chain(*rois), *arrays[sparse:]]
+        return [*(array for roi in rois for array in roi), *arrays[sparse:]]
 
 
 @runtime_checkable

@@ -48,9 +48,9 @@ class GestureDesign:
     def build(self, labels: int) -> Network:
         voxels = GestureCnn(self, labels)
         sizes = self.time_width, self.time_layers, self.dropout, labels
-        others: list[CausalNetwork] = [ProbeStream(*sizes)] if self.probes else []
-        others += [ExemplarStream(self.exemplars, *sizes)] if self.exemplars else []
-        return Streams(voxels, others) if others else voxels
+        others: dict[str, CausalNetwork] = {"probes": ProbeStream(*sizes)} if self.probes else {}
+        others |= {"exemplars": ExemplarStream(self.exemplars, *sizes)} if self.exemplars else {}
+        return Streams(voxels, **others) if others else voxels
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Module:

@@ -1,9 +1,7 @@
 """Several streams that decide together, as one network."""
 
-from collections.abc import Sequence
-
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from models.causal import CausalNetwork
 from models.network import Network
@@ -16,11 +14,13 @@ class Streams(Network):
     sooner, the voxels learn the few training people by heart and the others are never needed.
     """
 
-    def __init__(self, voxels: CausalNetwork, others: Sequence[CausalNetwork]) -> None:
+    def __init__(self, voxels: CausalNetwork, **others: CausalNetwork) -> None:
         """The others read the last of the encoded arrays, and the voxels all before it."""
         super().__init__()
-        self.voxels, self.others = voxels, nn.ModuleList(others)
-        self._streams = [voxels, *others]
+        self.voxels = voxels
+        for name, stream in others.items():
+            self.add_module(name, stream)
+        self._streams = [voxels, *others.values()]
         self._memory_shapes = [stream.empty_memory(1).shape[1:] for stream in self._streams]
 
     def empty_memory(self, sequences: int) -> Tensor:
