@@ -84,11 +84,16 @@ def find_sessions(paths: Iterable[Path], people: set[str] | None = None) -> list
     return sessions
 
 
+def labelled_in(folder: Path) -> list[Path]:
+    """The recordings that have a labels file, in this folder and those below it."""
+    # On a USB stick, macOS keeps notes on each file in one named ._NAME.
+    files = (found for found in folder.rglob("*") if not found.name.startswith("._"))
+    return sorted(one for one in files if one.suffix.lower() == ".mkv" and labels_path(one).is_file())
+
+
 def _labelled_recordings(path: Path) -> list[Path]:
     if path.is_dir():
-        # On a USB stick, macOS keeps notes on each file in one named ._NAME.
-        files = (found for found in path.rglob("*") if not found.name.startswith("._"))
-        return sorted(one for one in files if one.suffix.lower() == ".mkv" and labels_path(one).is_file())
+        return labelled_in(path)
     if path.name.endswith(LABELS_ENDING):
         path = path.with_name(path.name.removesuffix(LABELS_ENDING) + ".mkv")
     if not path.exists():

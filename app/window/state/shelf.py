@@ -8,7 +8,7 @@ from pathlib import Path
 from app.settings import recordings_folder
 from recognizer.errors import DataError
 from recognizer.sessions.labels import IGNORE
-from recognizer.sessions.session import LABELS_ENDING, Session, find_sessions
+from recognizer.sessions.session import Session, find_sessions, labelled_in
 from sensors.errors import SourceError
 
 CORRECTIONS = "Corrections"
@@ -76,11 +76,7 @@ class Shelf:
 
 
 def _recordings(place: Path) -> list[Path]:
-    if place.is_file():
-        return [place.resolve()]
-    labels = place.resolve().rglob(f"*{LABELS_ENDING}")
-    paths = (path.with_name(path.name.removesuffix(LABELS_ENDING) + ".mkv") for path in labels)
-    return [path for path in paths if path.is_file()]
+    return [place.resolve()] if place.is_file() else labelled_in(place.resolve())
 
 
 def _entry(path: Path) -> Entry:
