@@ -4,8 +4,10 @@ Beside the published frame encoder on one window, and Open3D's parts of the work
 """
 
 import math
+import tempfile
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import open3d
@@ -21,10 +23,12 @@ from models.voxels import BODY_ROI, sparse_patches
 from recognizer.scene.finder import PeopleFinder
 from recognizer.stream.anchor import Anchor
 from recognizer.stream.pipeline import Pipeline
+from recognizer.teaching.teach import teach
 from recognizer.training.feeding import keep_large_blocks
 from recognizer.training.recipe import RECIPES
 from tests.benchmarks.subjects import APART, IN_A_ROW, waving
 from tests.benchmarks.timing import Row, against, each_ms, median_ms
+from tests.recognizer.teaching.samples import perform
 
 ROUNDS = 5
 """The baseline and the crowds take turns, so that a change in the machine's pace falls on all alike."""
@@ -36,7 +40,14 @@ def models():
     untrained = Model(
         recipe.design, recipe.design.build(11).eval(), tuple("abcdefghijk"), recipe.step_hz, 0.5
     )
-    return {f"`{name}`": load_model(name) for name in shipped_models()} | {"A model from `train`": untrained}
+    shipped = {f"`{name}`": load_model(name) for name in shipped_models()}
+    return shipped | {"A model from `train`": untrained, "A model from `teach --keep`": taught()}
+
+
+def taught():
+    with tempfile.TemporaryDirectory() as name:
+        session = perform(Path(name, "lesson.mkv"), ("flap", "stir", "raise_the_roof") * 5, 1)
+        return teach([session], load_model("gestures"), Path(name), keep=True).model
 
 
 def baselines():

@@ -21,6 +21,6 @@ def write_show(path, seconds, compact=False):
     frames = open_scene("gestures", seed=3).frames()
     first = next(frames)
     with RecordingWriter(path, first.calibration, 30, compact=compact) as writer:
-        for frame in itertools.islice(itertools.chain([first], frames), 30 * seconds):
+        for frame in itertools.islice(itertools.chain([first], frames), round(30 * seconds)):
             writer.write(frame)
     return path
