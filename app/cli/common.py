@@ -15,6 +15,7 @@ import typer
 from recognizer.errors import DataError
 
 if TYPE_CHECKING:
+    from recognizer.sessions.session import Session
     from sensors.frame import Frame
 
 DEFAULT_MODEL = "gestures"
@@ -55,8 +56,18 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
 
 
-def parse_people(people: str | None) -> set[str] | None:
-    """The names in a PeopleOption."""
+def read_sessions(data: list[Path], people: str | None) -> "list[Session]":
+    """From a DataArgument and a PeopleOption. Says which of them have lost frames."""
+    from recognizer.sessions.session import find_sessions
+
+    sessions = find_sessions(data, _parse_people(people))
+    for session in sessions:
+        if session.warning:
+            tell(session.warning)
+    return sessions
+
+
+def _parse_people(people: str | None) -> set[str] | None:
     if people is None:
         return None
     names = {name.strip() for name in people.split(",")} - {""}

@@ -15,9 +15,9 @@ from app.cli.common import (
     ModelOption,
     PeopleOption,
     check_output,
-    parse_people,
     print_json,
     progress,
+    read_sessions,
     tell,
 )
 from recognizer.errors import DataError
@@ -47,14 +47,13 @@ def evaluate(
 ) -> None:
     """Score a model on labelled sessions."""
     from recognizer.sessions.labels import IGNORE
-    from recognizer.sessions.session import find_sessions
 
     if report and whole_clips:
         raise DataError("The page reports on events, and --whole-clips gives none. Leave out one of the two.")
     if report:
         check_output(report, force)
     # Before the model loads, so that mistakes show at once.
-    sessions = side_of(split, find_sessions(data, parse_people(people)), training=False)
+    sessions = side_of(split, read_sessions(data, people), training=False)
 
     from models.live import open_live_model
     from models.model_file import load_model

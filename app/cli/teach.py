@@ -12,8 +12,8 @@ from app.cli.common import (
     ForceOption,
     PeopleOption,
     check_output,
-    parse_people,
     progress,
+    read_sessions,
     tell,
 )
 
@@ -29,10 +29,8 @@ def teach(
     force: ForceOption = False,
 ) -> None:
     """Learn new gestures from about five examples each, in seconds."""
-    from recognizer.sessions.session import find_sessions
-
     check_output(out, force)
-    sessions = find_sessions(data, parse_people(people))  # before torch loads, so that mistakes show at once
+    sessions = read_sessions(data, people)  # before torch loads, so that mistakes show at once
 
     from models.model_file import load_model, save_model
     from recognizer.teaching import teach as teaching

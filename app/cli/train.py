@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.common import DataArgument, ForceOption, PeopleOption, check_output, parse_people, progress, tell
+from app.cli.common import (
+    DataArgument,
+    ForceOption,
+    PeopleOption,
+    check_output,
+    progress,
+    read_sessions,
+    tell,
+)
 from recognizer.errors import DataError
 from recognizer.sessions.ntu_splits import NtuSplit, side_of
 
@@ -35,11 +43,9 @@ def train(
     force: ForceOption = False,
 ) -> None:
     """Train a model from scratch. If it is interrupted, the same command carries on."""
-    from recognizer.sessions.session import find_sessions
-
     check_output(out, force)
     # Before torch loads, so that mistakes show at once.
-    sessions = side_of(split, find_sessions(data, parse_people(people)), training=True)
+    sessions = side_of(split, read_sessions(data, people), training=True)
 
     from models.model_file import save_model
     from recognizer.training import cluster

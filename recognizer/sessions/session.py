@@ -39,6 +39,8 @@ class Session:
 
     path: Path
     spans: Sequence[Span]
+    warning: str | None = None
+    """For the user, if frames are missing: a gesture among them can be neither learnt nor recognised."""
 
     @property
     def name(self) -> str:
@@ -78,10 +80,7 @@ def find_sessions(paths: Iterable[Path], people: set[str] | None = None) -> list
         raise DataError(
             f"The sessions name {len(labels)} gestures, and a model can have {MAX_LABELS}. Use fewer."
         )
-    for session in sessions:  # now, rather than an hour into training
-        with Recording(session.path) as recording:
-            read_labels(labels_path(session.path), recording.duration_s)
-    return sessions
+    return [_checked(session) for session in sessions]  # now, rather than an hour into training
 
 
 def labelled_in(folder: Path) -> list[Path]:
@@ -101,6 +100,12 @@ def _labelled_recordings(path: Path) -> list[Path]:
     if not labels_path(path).is_file():
         raise DataError(f"{path} has no labels. Put them beside it in {labels_path(path).name}.")
     return [path]
+
+
+def _checked(session: Session) -> Session:
+    with Recording(session.path) as recording:
+        read_labels(labels_path(session.path), recording.duration_s)
+        return replace(session, warning=recording.warning)
 
 
 def _only(sessions: list[Session], people: set[str]) -> list[Session]:

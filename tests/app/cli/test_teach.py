@@ -1,6 +1,8 @@
 import json
+import shutil
 
 from models.model_file import load_model
+from recognizer.sessions.labels import labels_path
 
 
 def test_teach_writes_a_model_whose_report_admits_that_nothing_was_held_out(
@@ -18,3 +20,19 @@ def test_teach_writes_a_model_whose_report_admits_that_nothing_was_held_out(
     assert "Nothing was held out" in result.err
     assert "Nothing was held out" in page.read_text(encoding="utf-8")
     assert "--force" in kinesic("evaluate", session, "--model", out, "--report", page).err
+
+
+def test_a_session_that_has_lost_frames_is_named(kinesic, session, eager_model, tmp_path):
+    damaged, content = tmp_path / "holed.mkv", bytearray(session.read_bytes())
+    lost = slice(len(content) // 10, len(content) // 5)
+    content[lost] = bytes(len(content[lost]))
+    damaged.write_bytes(content)
+    shutil.copyfile(labels_path(session), labels_path(damaged))
+    for command in (
+        ("teach", "--base", eager_model, "--out", tmp_path / "taught.kinesic"),
+        ("train", "--updates", "1", "--out", tmp_path / "trained.kinesic"),
+        ("evaluate", "--model", eager_model),
+    ):
+        result = kinesic(*command, session, damaged)
+        assert result.code == 0
+        assert [line.split()[0] for line in result.err.splitlines() if "damaged" in line] == ["holed.mkv"]

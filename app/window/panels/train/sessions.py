@@ -102,10 +102,11 @@ def _item(entry: Entry) -> QListWidgetItem:
         contents = next((f"missed: {spoken(label)}" for label, _ in examples), "false alarm")
     else:
         contents = f"{examples.total()} example{'s' * (examples.total() != 1)}"
-    item = QListWidgetItem(f"{entry.path.stem}  ·  {contents}")
+    warning = entry.session and entry.session.warning
+    item = QListWidgetItem(f"{entry.path.stem}  ·  {contents}{', incomplete' * bool(warning)}")
     item.setData(_PATH, entry.path)
     item.setToolTip(
-        f"<p>{html.escape(entry.problem or str(entry.path))}</p>Double-click to open it in Replay"
+        f"<p>{html.escape(entry.problem or warning or str(entry.path))}</p>Double-click to open it in Replay"
     )
     if entry.session is None:
         item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
