@@ -5,7 +5,7 @@ import numpy as np
 
 from models.probes import Singles
 
-RISE_PER_S = 0.3
+RISE_PER_S = 0.15
 RISING_SHARE = 0.4
 """A match that may still improve scores this much: too little for an event, too much to end one."""
 SETTLE_S = 0.15
