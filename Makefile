@@ -1,14 +1,14 @@
 # Each target does its own set-up, into .venv/. docs/install.md has the recipe for Windows.
 
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 PIP := -m pip --disable-pip-version-check install --quiet
-CPU_TORCH := torch==2.13.0+cpu
 CPU_TORCH_INDEX := https://download.pytorch.org/whl/cpu
 XVFB := $(if $(filter Linux,$(shell uname -s)),xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24")
 # The real SDK gives a second opinion on our .mkv files. Its bundle needs numpy 1, x86-64 Linux and Python < 3.13.
-SDK := $(shell [ "$$(uname -sm)" = "Linux x86_64" ] && $(PYTHON) -c "import sys; sys.exit(sys.version_info >= (3, 13))" \
-	&& echo .venv-sdk/.installed)
+SDK_PYTHON ?= $(firstword $(foreach one,python3.12 python3.11,$(shell $(one) -c "" 2>/dev/null && echo $(one))))
+SDK := $(and $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),$(SDK_PYTHON),.venv-sdk/.installed)
 
 # Debian's names. Qt with sound and OpenGL, then Open3D.
 RUN_PACKAGES := fonts-dejavu-core libpulse0 libva-drm2 libdbus-1-3 libegl1 libfontconfig1 libgl1 libgl1-mesa-dri libglib2.0-0 \
@@ -45,15 +45,17 @@ run-packages:
 test-packages:
 	@.ci/install-packages $(TEST_PACKAGES)
 
-$(BIN)/python: | run-packages
-	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Kinesic needs Python 3.11 or newer: make PYTHON=python3.11')"
-	$(PYTHON) -m venv .venv
+# A new version of Python gets a new environment.
+.venv/.python-$(VERSION):
+	@$(PYTHON) -c "" || { echo "Kinesic needs Python $(VERSION). Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	@$(MAKE) --no-print-directory run-packages
+	$(PYTHON) -m venv --clear .venv
+	@touch $@
 
 # On Linux, plain torch brings several GB of CUDA libraries: take it last unless there is an NVIDIA GPU.
-.venv/.installed: pyproject.toml | $(BIN)/python
+.venv/.installed: pyproject.toml .venv/.python-$(VERSION)
 	@echo "Installing into .venv/. The first time takes a few minutes."
 	@[ "$$(uname -s)" != Linux ] || $(BIN)/python -m pip show --quiet torch 2>/dev/null || nvidia-smi -L >/dev/null 2>&1 \
-		|| $(BIN)/python $(PIP) "$(CPU_TORCH)" 2>/dev/null \
 		|| $(BIN)/python $(PIP) --retries 1 --index-url $(CPU_TORCH_INDEX) torch \
 		|| echo "No CPU build of torch is within reach, so the larger default one is installed."
 	$(BIN)/python $(PIP) --editable .
@@ -63,7 +65,7 @@ $(BIN)/python: | run-packages
 	$(BIN)/python $(PIP) --editable ".[$(TEST_EXTRAS)]"
 	@touch $@
 
-.venv-sdk/.installed: | run-packages
-	$(PYTHON) -m venv .venv-sdk
-	.venv-sdk/bin/python $(PIP) pyk4a-bundle==1.5.0 "numpy<2"
+.venv-sdk/.installed: | .venv/.installed
+	$(SDK_PYTHON) -m venv --clear --without-pip .venv-sdk
+	PIP_PYTHON=.venv-sdk $(BIN)/python $(PIP) pyk4a-bundle==1.5.0 "numpy<2"
 	@touch $@

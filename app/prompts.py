@@ -52,7 +52,7 @@ def length(time_s: float) -> str:
     return f"{time_s / 60:.0f} min" if time_s < 2 * 3600 else f"{time_s / 3600:.0f} h"
 
 
-def storage(recorder: "Recorder") -> str:
+def storage(recorder: Recorder) -> str:
     parts = [size(recorder.size_bytes)]
     if math.isfinite(recorder.disk_left_s):
         parts.append(f"disk for {length(recorder.disk_left_s)} more")
@@ -61,7 +61,7 @@ def storage(recorder: "Recorder") -> str:
     return " · ".join(parts)
 
 
-def summary(studio: "Studio", name: str = "") -> str:
+def summary(studio: Studio, name: str = "") -> str:
     """What a finished sitting has left on disk."""
     recorder, takes = studio.recorder, studio.saved_takes
     if not recorder.written:

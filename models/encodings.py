@@ -13,7 +13,8 @@ from models.voxels import BODY_ROI, HAND_ROI, Patches, sparse_patches
 
 
 def _patches(parts: Sequence[Clouds], probes: bool) -> list[NDArray[Any]]:
-    arrays = [array for patches in map(sparse_patches, parts, (BODY_ROI, HAND_ROI)) for array in patches]
+    rois = map(sparse_patches, parts, (BODY_ROI, HAND_ROI), strict=False)
+    arrays = [array for patches in rois for array in patches]
     return [*arrays, probe_readings(parts[0])] if probes else arrays
 
 

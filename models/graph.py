@@ -11,8 +11,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
-Arrays = Sequence[NDArray[Any]]
-Runner = Callable[..., Arrays]
+type Arrays = Sequence[NDArray[Any]]
+type Runner = Callable[..., Arrays]
 """A network as a function from arrays to arrays."""
 
 BATCH = "batch"

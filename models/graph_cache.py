@@ -35,7 +35,7 @@ def cache_key(*sources: bytes) -> str:
 def recall(key: str) -> Cached | None:
     try:
         return _read(folder() / key)
-    except (OSError, EOFError, KeyError, RuntimeError, ValueError, zipfile.BadZipFile):
+    except OSError, EOFError, KeyError, RuntimeError, ValueError, zipfile.BadZipFile:
         return None
 
 

@@ -122,7 +122,7 @@ def _agree(one: LiveModel, other: LiveModel) -> bool:
     return all(np.allclose(found, expected, RACE_TOLERANCE, RACE_TOLERANCE) for found, expected in pairs)
 
 
-def _as_arrays(design: "Design", parts: Sequence[Clouds]) -> Arrays:
+def _as_arrays(design: Design, parts: Sequence[Clouds]) -> Arrays:
     return [tensor.numpy() for tensor in design.encode(parts)]
 
 

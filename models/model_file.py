@@ -32,8 +32,8 @@ _MALFORMED = (
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    design: "Design"
-    network: "Network"
+    design: Design
+    network: Network
     labels: tuple[str, ...]
     """The gestures, without "no gesture"."""
     step_hz: float
@@ -119,7 +119,7 @@ def locate_model(name_or_path: str | Path) -> Path:
     return path
 
 
-def _model(path: Path, stored: dict[str, Any], weights: "dict[str, Tensor]") -> Model:
+def _model(path: Path, stored: dict[str, Any], weights: dict[str, Tensor]) -> Model:
     from models.architectures import ARCHITECTURES
     from models.rebuilding import rebuilt
 
@@ -137,7 +137,7 @@ def _model(path: Path, stored: dict[str, Any], weights: "dict[str, Tensor]") -> 
     return Model(design, network, labels, step_hz, threshold, card, tuple(extra_steps))
 
 
-def _checksum(description: str, weights: "dict[str, Tensor]") -> str:
+def _checksum(description: str, weights: dict[str, Tensor]) -> str:
     """safetensors checks only its header: a flipped bit in a weight would pass unseen."""
     checksum = crc32(description.encode())
     for name in sorted(weights):

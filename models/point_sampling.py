@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from models.clouds import Clouds
 
-Axes = NDArray[np.float32]
+type Axes = NDArray[np.float32]
 
 MAX_POINTS = 4096
 MAX_FLOW_M = 0.25

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from models.clouds import Clouds
 
-Singles = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 
 
 def lattice(*axes_m: tuple[float, ...]) -> Singles:

@@ -25,7 +25,7 @@ OVER_EVERYDAY = 0.02
 VETO_LIKENESS = 0.62
 VETO_FADING_PER_S = 0.1
 
-Bounds = NDArray[np.int64]
+type Bounds = NDArray[np.int64]
 
 
 def kernel(likeness: Singles) -> Singles:

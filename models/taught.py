@@ -56,7 +56,7 @@ class TaughtDesign:
         changes = torch.from_numpy(reach_changes(parts[0], base.subject)).flatten(0, 1)
         return [changes, *base.encode([_with_mirror_images(clouds) for clouds in parts])]
 
-    def build(self, labels: int) -> "TaughtNetwork":
+    def build(self, labels: int) -> TaughtNetwork:
         return TaughtNetwork(self, labels)
 
 
@@ -118,7 +118,10 @@ class TaughtNetwork(Network):
         outputs, impressions, base_memory = self._ask_base(features, memory[:, :base_size])
         changes, own = _array(features[..., :PROBE_COUNT]), _array(memory[:, base_size:]).copy()
         spots = Spots(
-            *map(np.stack, zip(*map(self._spotter.spot, changes, _array(impressions), own), strict=True))
+            *map(
+                np.stack,
+                zip(*map(self._spotter.spot, changes, _array(impressions), own, strict=True), strict=True),
+            )
         )
         scores, elapsed_s = np.zeros((*spots.elapsed_s.shape, self._labels), np.float32), spots.elapsed_s
         scores[..., design.places] = spots.scores

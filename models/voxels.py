@@ -48,7 +48,7 @@ class Patches(NamedTuple):
     blocks: NDArray[np.int64]
     """0 to the number of blocks. Reading that number off a GPU would make the program wait for it."""
 
-    def padded(self) -> "Patches":
+    def padded(self) -> Patches:
         """The same grids in one of a few sizes. The added patches lie in blocks that no step has."""
         size = (len(self.values) // PADDING_ROWS + 1) * PADDING_ROWS
         added = size - len(self.values)

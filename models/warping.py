@@ -46,7 +46,7 @@ class Templates:
         self.frames, self.bounds, self._energies = frames, bounds, energies(frames)
 
     @classmethod
-    def of(cls, sequences: Sequence[Singles], width: int) -> "Templates":
+    def of(cls, sequences: Sequence[Singles], width: int) -> Templates:
         frames = np.concatenate([np.empty((0, width), np.float32), *sequences])
         return cls(frames, np.cumsum([0, *map(len, sequences)]))
 

@@ -12,12 +12,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from recognizer.errors import DataError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 MAX_WORKERS = 16  # each may hold torch and a model: about 0.5 GB
 JOBS_AHEAD = 256
@@ -25,7 +22,7 @@ JOBS_AHEAD = 256
 _work: Callable[[Any], Any]
 
 
-def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+def map_on_all_cores[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     """`map`, in order, in fresh processes of one thread each. `work` and the jobs must be picklable."""
     workers = min(len(jobs), worker_count(), MAX_WORKERS)
     if workers <= 1:
@@ -44,8 +41,7 @@ def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iter
         while pending:
             yield pending.popleft().result()
     except KeyboardInterrupt:  # only a terminal tells the workers too, and a job may take minutes
-        for process in list(pool._processes.values()):
-            process.terminate()
+        pool.terminate_workers()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
@@ -53,8 +49,7 @@ def map_on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iter
 
 def worker_count() -> int:
     """The cores that this process may keep busy: its share under torchrun, and KINESIC_WORKERS at most."""
-    affinity = getattr(os, "sched_getaffinity", None)  # a container has fewer than the machine
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     cap = os.environ.get("KINESIC_WORKERS", "").strip() or str(cores)
     if not cap.isdecimal():
         raise DataError(f"KINESIC_WORKERS is {cap!r}. Set it to a whole number of cores, or unset it.")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sensors.errors import SourceError
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 NEWTON_STEPS = 5
 MAX_RESIDUAL_PX = 0.001

@@ -24,7 +24,7 @@ class Source(Protocol):
     def live(self) -> bool:
         """Whether frames arrive by a device's clock. Other sources deliver as fast as they are read."""
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         """Start, deliver frames in time order, and release the device when the generator closes.
 
         Raises SourceError when the source cannot start or stops delivering.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Wanted = Callable[[int], bool]
+type Wanted = Callable[[int], bool]
 """Asked once with each frame's timestamp, in order, after the frame before has been dealt with."""
 
 

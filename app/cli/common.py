@@ -56,7 +56,7 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
 
 
-def read_sessions(data: list[Path], people: str | None) -> "list[Session]":
+def read_sessions(data: list[Path], people: str | None) -> list[Session]:
     """From a DataArgument and a PeopleOption. Says which of them have lost frames."""
     from recognizer.sessions.session import find_sessions
 
@@ -91,7 +91,7 @@ def check_output(path: Path, force: bool) -> None:
             )
 
 
-def limit_seconds(frames: Iterable["Frame"], seconds: float | None) -> Iterator["Frame"]:
+def limit_seconds(frames: Iterable[Frame], seconds: float | None) -> Iterator[Frame]:
     """The frames of the first `seconds` of stream time; all of them for None."""
     first_us = None
     for frame in frames:

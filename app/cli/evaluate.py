@@ -82,7 +82,7 @@ def evaluate(
         tell(f"Wrote {report}.")
 
 
-def _evaluate_whole_clips(sessions: "list[Session]", model: "Model", json: bool) -> None:
+def _evaluate_whole_clips(sessions: list[Session], model: Model, json: bool) -> None:
     from recognizer.training.recipe import RECIPES
     from recognizer.training.whole_clips import whole_clip_accuracy
 
@@ -97,7 +97,7 @@ def _evaluate_whole_clips(sessions: "list[Session]", model: "Model", json: bool)
         print(f"Clip accuracy   {'-' if accuracy is None else f'{accuracy:.1%}'}")
 
 
-def _describe(report: "Report") -> str:
+def _describe(report: Report) -> str:
     events, accuracy = report.events, report.clip_accuracy
     delay = "-" if events.median_delay is None else f"{events.median_delay:+.2f} s from the labelled end"
     rows = {

@@ -55,7 +55,7 @@ def export(
             _write_ply(draft, replace(chosen, depth_mm=chosen.depth_mm * (tracks > 0)))
 
 
-def _tracks(recording: "Recording", chosen: "Frame") -> "NDArray[np.uint16]":
+def _tracks(recording: Recording, chosen: Frame) -> NDArray[np.uint16]:
     """Track numbers depend on all that went before, so the finder runs from the start."""
     from recognizer.scene.finder import UPDATE_HZ, PeopleFinder
 
@@ -72,7 +72,7 @@ def _tracks(recording: "Recording", chosen: "Frame") -> "NDArray[np.uint16]":
     return finder.update(chosen).paint(chosen)
 
 
-def _write_ply(path: Path, frame: "Frame") -> None:
+def _write_ply(path: Path, frame: Frame) -> None:
     # Open3D takes a second to import, refuses an empty cloud and reports a failed write only in its log.
     cloud = frame.cloud().astype("<f4")
     properties = "".join(f"property float {axis}\n" for axis in "xyz")

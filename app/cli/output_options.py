@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
@@ -10,8 +10,7 @@ from app.outputs.catalog import OUTPUTS
 from app.outputs.output import Output, OutputError, split_gesture
 from app.outputs.spot import Spot
 
-Command = TypeVar("Command", bound=Callable[..., None])
-Given = Mapping[str, Sequence[str] | None]
+type Given = Mapping[str, Sequence[str] | None]
 
 SpotOption = Annotated[
     str | None,
@@ -25,7 +24,7 @@ SpotOption = Annotated[
 EveryoneOption = Annotated[bool, typer.Option("--everyone", help="Outputs get everybody's events.")]
 
 
-def with_output_options(command: Command) -> Command:
+def with_output_options[Command: Callable[..., None]](command: Command) -> Command:
     """Show typer every output's options in place of the command's `**` parameter, which receives them."""
     signature = inspect.signature(command)
     *parameters, _ = signature.parameters.values()

@@ -98,13 +98,13 @@ def _remembered_spot(camera_id: str, zones: Sequence[Zone]) -> Spot:
 
 
 def _play(
-    source: "Source",
-    pipeline: "Pipeline",
-    on_step: Callable[["Step"], None],
+    source: Source,
+    pipeline: Pipeline,
+    on_step: Callable[[Step], None],
     seconds: float | None,
     *,
     real_time: bool,
-) -> Iterator["Event"]:
+) -> Iterator[Event]:
     """No step is skipped, so the events are the same at any speed."""
     from recognizer.stream.pipeline import run
     from sensors.mkv.reader import Recording
@@ -121,7 +121,7 @@ def _play(
         tell(source.warning)
 
 
-def _print(event: "Event", json: bool, held_back: bool) -> None:
+def _print(event: Event, json: bool, held_back: bool) -> None:
     who = f"person {event.track}" + (f" in {event.zone}" if event.zone else "")
     if json:
         print_json(asdict(event))

@@ -111,7 +111,7 @@ def _record_plainly(
     recorder = Recorder(out, opened, compact=compact, overwrite=force, on_written=set_old_labels_aside)
     with progress("Recording") as report:
 
-        def show_progress(frame: "Frame") -> None:
+        def show_progress(frame: Frame) -> None:
             if length_s:
                 report(recorder.duration_s, length_s)
             elif frame.timestamp_us == recorder.first_us:
@@ -132,7 +132,7 @@ def _record_plainly(
 
 
 def _record_guided(
-    source: str, mode: str | None, course: "Course", seconds: float | None, *, compact: bool, force: bool
+    source: str, mode: str | None, course: Course, seconds: float | None, *, compact: bool, force: bool
 ) -> None:
     from app.cli.guided import Terminal
     from recognizer.sessions.guided.studio import Studio
@@ -155,10 +155,10 @@ def _record_guided(
 
 
 def _feed(
-    recorder: "Recorder",
-    source: "Source",
+    recorder: Recorder,
+    source: Source,
     seconds: float | None,
-    on_frame: Callable[["Frame"], None],
+    on_frame: Callable[[Frame], None],
     *,
     endless: bool,
 ) -> None:

@@ -53,7 +53,7 @@ class Sending:
             if courier.undelivered:
                 tell(f"{courier.output.title}: {courier.undelivered} events could not be delivered in time.")
 
-    def push(self, step: "Step") -> None:
+    def push(self, step: Step) -> None:
         self._held_back.extend(self._dispatcher.push(step, self._spot or Spot()))
 
     def held_back(self, event: Event) -> bool:

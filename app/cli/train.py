@@ -73,7 +73,7 @@ def train(
             cluster.wait_for_all()
 
 
-def _recipe(arch: str, jitter: bool | None, updates: int | None) -> "Recipe":
+def _recipe(arch: str, jitter: bool | None, updates: int | None) -> Recipe:
     from recognizer.training.recipe import RECIPES
 
     if arch not in RECIPES:
@@ -83,13 +83,13 @@ def _recipe(arch: str, jitter: bool | None, updates: int | None) -> "Recipe":
 
 
 def _run(
-    splits: "Sequence[Split]", labels: "Sequence[str]", recipe: "Recipe", folder: Path, seed: int, aloud: bool
-) -> "Model":
+    splits: Sequence[Split], labels: Sequence[str], recipe: Recipe, folder: Path, seed: int, aloud: bool
+) -> Model:
     from recognizer.training import train as training
 
     with progress("Training") if aloud else nullcontext() as report:
 
-        def show(now: "Progress") -> None:
+        def show(now: Progress) -> None:
             if report:
                 report(now.done, now.total)
                 if line := now.describe():
@@ -100,7 +100,7 @@ def _run(
         return training.train(splits[0], labels, recipe, folder, show, seed)
 
 
-def _scores(model: "Model") -> str:
+def _scores(model: Model) -> str:
     if not (scores := model.card["validation"]):
         return "Nothing was held out, so how well it does is unknown: try `kinesic evaluate`.\n"
     rows = [(f"On {scores['on']}", scores)]

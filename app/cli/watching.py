@@ -53,14 +53,14 @@ class Watch:
         self._running.close()
 
     def events(
-        self, pipeline: "Pipeline", on_step: Callable[["Step"], None], seconds: float | None
+        self, pipeline: Pipeline, on_step: Callable[[Step], None], seconds: float | None
     ) -> Iterator[Event]:
         """`on_step` runs on the worker's thread. Time that the camera is away counts towards `seconds`."""
         from recognizer.stream.worker import InferenceWorker
 
         end_s, away = seconds or math.inf, False
 
-        def take(step: "Step") -> None:
+        def take(step: Step) -> None:
             if step.time_s < end_s:
                 on_step(step)
                 for event in step.events:

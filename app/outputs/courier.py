@@ -15,7 +15,7 @@ STALE_S = 1.0
 RETRY_S = 1.0
 CLOSE_S = 1.0
 
-OnChange = Callable[["Courier", str], None]
+type OnChange = Callable[[Courier, str], None]
 """Called on any thread when a courier has a new status, with the one before."""
 
 _log = logging.getLogger(__name__)

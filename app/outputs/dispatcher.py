@@ -37,7 +37,7 @@ class Dispatcher:
         for name in self.couriers:
             self.stop(name)
 
-    def push(self, step: "Step", spot: Spot, *, may_act_as_user: bool = True) -> list[Event]:
+    def push(self, step: Step, spot: Spot, *, may_act_as_user: bool = True) -> list[Event]:
         """Returns the events that were held back, as their performers do not hold the spot."""
         self.spotlight.update(step.scene.people, spot, step.time_s)
         held_back = []

@@ -39,7 +39,7 @@ KEYS = NAMED_KEYS | {
     character: ord(character) for character in string.ascii_lowercase + string.digits + ".,-"
 }
 
-Press = Callable[[Sequence[str]], None]
+type Press = Callable[[Sequence[str]], None]
 """Holds the keys down in order, then lets them go."""
 
 
@@ -69,7 +69,7 @@ class KeysOutput(Output):
     def connect(self, tell: Callable[[str], None]) -> Iterator[Send]:
         with x11_keyboard() if sys.platform == "linux" else pynput_keyboard() as press:
 
-            def send(event: "Event") -> None:
+            def send(event: Event) -> None:
                 if chord := self._chords.get(event.label):
                     press(chord)
 

@@ -37,7 +37,7 @@ class OscOutput(Output):
                 for host, port in self._receivers
             }
 
-            def send(event: "Event") -> None:
+            def send(event: Event) -> None:
                 numbers = map(float, (event.start, event.end, event.at, event.confidence))
                 arguments: list[str | float] = [event.label, *numbers, int(event.track), event.zone or ""]
                 failures = []

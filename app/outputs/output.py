@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 LOOPBACK = "127.0.0.1"
 
-Values = Mapping[str, Sequence[str]]
+type Values = Mapping[str, Sequence[str]]
 """What the user gave for each option, by its name."""
-Send = Callable[["Event"], None]
+type Send = Callable[[Event], None]
 
 
 class OutputError(Exception):

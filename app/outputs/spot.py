@@ -25,7 +25,7 @@ RIM_REACH = 0.8
 YIELD_S = 2.0
 """Somebody who only lingers at the rim yields to one who has stood in the middle for this long."""
 
-Place = tuple[float, float]
+type Place = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Spotlight:
         self._rests: dict[int, tuple[Place, float]] = {}
         """For each track, where it last came to rest, and when."""
 
-    def update(self, people: Sequence["Person"], spot: Spot, time_s: float) -> None:
+    def update(self, people: Sequence[Person], spot: Spot, time_s: float) -> None:
         if time_s <= self._time_s:  # a new pipeline, whose track numbers mean other people
             self.performer, self._rests = None, {}
         self._time_s = time_s

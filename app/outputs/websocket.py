@@ -27,7 +27,7 @@ CLOSE_S = 0.3
 FILE_ORIGIN = "null"
 _SHOWN_CHARACTERS = 100
 
-Clients = WeakSet["ServerConnection"]
+type Clients = WeakSet[ServerConnection]
 """With those in mid handshake, which the server does not list."""
 
 
@@ -70,15 +70,15 @@ class WebSocketOutput(Output):
                 thread.join()
                 loop.run_until_complete(_shut_down(server, clients))
 
-    async def _listen(self, clients: Clients, tell: Callable[[str], None]) -> "Server":
+    async def _listen(self, clients: Clients, tell: Callable[[str], None]) -> Server:
         from websockets.asyncio.server import ServerConnection, serve
 
         class Client(ServerConnection):
-            def connection_made(self, transport: "asyncio.BaseTransport") -> None:
+            def connection_made(self, transport: asyncio.BaseTransport) -> None:
                 super().connection_made(transport)
                 clients.add(self)
 
-        def admit(client: "ServerConnection", request: "Request") -> "Response | None":
+        def admit(client: ServerConnection, request: Request) -> Response | None:
             # Browsers always name the page's origin. A program that names none could name any.
             for origin in set(request.headers.get_all("Origin")) - self._origins:
                 tell(
@@ -108,7 +108,7 @@ class WebSocketOutput(Output):
             ) from error
 
 
-async def _attend(client: "ServerConnection") -> None:
+async def _attend(client: ServerConnection) -> None:
     """What a client sends is read and dropped, or its goodbye would never be reached."""
     from websockets.exceptions import ConnectionClosed
 
@@ -119,7 +119,7 @@ async def _attend(client: "ServerConnection") -> None:
         return
 
 
-async def _broadcast(server: "Server", message: str) -> None:
+async def _broadcast(server: Server, message: str) -> None:
     from websockets.asyncio.server import broadcast
 
     for client in server.connections:
@@ -129,7 +129,7 @@ async def _broadcast(server: "Server", message: str) -> None:
             broadcast([client], message)
 
 
-async def _shut_down(server: "Server", clients: Clients) -> None:
+async def _shut_down(server: Server, clients: Clients) -> None:
     """Say goodbye, but wait for nobody who is stalled or half connected."""
     import asyncio
 

@@ -62,8 +62,8 @@ def tune_process() -> None:
 
 
 def _show(
-    application: "QApplication",
-    workspace: "Workspace",
+    application: QApplication,
+    workspace: Workspace,
     fullscreen: bool,
     shown: threading.Event,
     stop: threading.Event,
@@ -86,7 +86,7 @@ def _show(
     window.close()
 
 
-def start_qt() -> "QApplication":
+def start_qt() -> QApplication:
     """The themed application, once it is sure that OpenGL can draw."""
     try:
         import OpenGL

@@ -29,9 +29,9 @@ PLACE_RADIUS_M = 1.0
 class Matches:
     """One take's events, sorted into right and wrong."""
 
-    hits: tuple[tuple[Span, "Event"], ...]
+    hits: tuple[tuple[Span, Event], ...]
     missed: tuple[Span, ...]
-    false: tuple["Event", ...]
+    false: tuple[Event, ...]
     scored_s: float
     """The take's length without what is labelled `ignore`."""
 
@@ -50,7 +50,7 @@ class EventScores:
     minutes: float
 
 
-def performer(span: Span, people: Sequence["Person"]) -> "Person | None":
+def performer(span: Span, people: Sequence[Person]) -> Person | None:
     """Whom a span is about, among one moment's people (nearest first, as in a Scene)."""
     if span.x is None or span.z is None:
         return people[0] if people else None
@@ -73,7 +73,7 @@ def scored_spans(spans: Iterable[Span], labels: Collection[str]) -> list[Span]:
 
 
 def match_events(
-    events: Iterable["Event"], spans: Sequence[Span], labels: Collection[str], duration_s: float
+    events: Iterable[Event], spans: Sequence[Span], labels: Collection[str], duration_s: float
 ) -> Matches:
     """Pair each span with at most one event of its label, decided between its start and its grace's end.
 
@@ -126,7 +126,7 @@ def score_events(matches: Iterable[Matches]) -> EventScores:
 
 
 def best_gestures(
-    steps: Sequence["Step"], spans: Iterable[Span], labels: Sequence[str]
+    steps: Sequence[Step], spans: Iterable[Span], labels: Sequence[str]
 ) -> list[tuple[Span, str | None]]:
     """Each scored span with its performer's best-scoring label; None if they were never seen."""
     times_s = [step.time_s for step in steps]

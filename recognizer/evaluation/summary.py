@@ -73,7 +73,7 @@ def delay(scores: EventScores) -> str:
     return "-" if scores.median_delay is None else f"{scores.median_delay:+.2f} s"
 
 
-def summarise(report: "Report", labels: Sequence[str], card: Mapping[str, Any]) -> Summary:
+def summarise(report: Report, labels: Sequence[str], card: Mapping[str, Any]) -> Summary:
     """`labels` and `card` are those of the model that was evaluated."""
     outcomes = report.outcomes
     return Summary(

@@ -35,7 +35,7 @@ from sensors.virtual.mesh import rotation
 from sensors.virtual.motion import Joint, Motion
 from sensors.virtual.stage import Stage
 
-Still = tuple[Singles, Singles, Singles]
+type Still = tuple[Singles, Singles, Singles]
 """Around the knuckles, in the body frame: points, five curls, and (2, 3) the way of the palm and the hand."""
 
 BODY_S, STILLS_PER_BODY = 24, 48

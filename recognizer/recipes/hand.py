@@ -86,7 +86,7 @@ def _disturbed(body: Singles, hands: Singles, rng: np.random.Generator) -> tuple
     if rng.random() < 0.35:  # structured light fattens every outline
         fat_m = rng.uniform(0.005, 0.022)
         body = np.concatenate([body + fat_m * np.array([x, y, 0]) for x, y in ((1, 0), (-1, 0), (0, -0.7))])
-    mirror, size = [rng.choice([-1, 1]), 1, 1], np.exp(rng.normal(0, 0.05, 3))
+    mirror, size = np.array([rng.choice([-1, 1]), 1, 1]), np.exp(rng.normal(0, 0.05, 3))
     shift_m = rng.normal(0, 0.035, 3)
     body = body + rng.normal(0, rng.uniform(0, 0.007), body.shape).astype(np.float32)
     return (body * mirror * size + shift_m).astype(np.float32), hands * mirror * size + shift_m

@@ -28,7 +28,7 @@ from sensors.virtual.acting.scripts import JAPANESE
 from sensors.virtual.acting.skeleton_files import kinder_gator_clips
 from sensors.virtual.motion import Act, Motion
 
-Rows = Mapping[str, Sequence[Outcome]]
+type Rows = Mapping[str, Sequence[Outcome]]
 
 SEED = 2
 TAKE_S = 30

@@ -48,7 +48,7 @@ class PublishedClip:
     spans: Sequence[Span]
 
     @classmethod
-    def of(cls, file: ClipFile) -> "PublishedClip":
+    def of(cls, file: ClipFile) -> PublishedClip:
         frames = next(shape[2] for key, shape, _ in whosmat(file.path) if key == "d_depth")
         return cls(file, [Span(0.0, frames / utd_mhad.FPS, file.label, file.person)])
 
@@ -60,7 +60,7 @@ class PublishedClip:
     def identity(self) -> str:
         return f"{self.file.path} {self.file.path.stat().st_mtime_ns}"
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         for index, depth_mm in enumerate(utd_mhad.read_depth(self.file.path)):
             if wanted(timestamp_us := round(index * 1e6 / utd_mhad.FPS)):
                 yield Frame(depth_mm, timestamp_us, CALIBRATION)

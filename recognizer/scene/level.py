@@ -32,5 +32,5 @@ class Level:
         down: NDArray[np.float64] = self.rotation[1]
         return down
 
-    def degrees_from(self, other: "Level") -> float:
+    def degrees_from(self, other: Level) -> float:
         return float(np.degrees(np.arccos(np.clip(self.down @ other.down, -1, 1))))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from models.relief import BODY
 from recognizer.scene.kernel import kernel
 
-Cells = NDArray[np.float32]
+type Cells = NDArray[np.float32]
 """(BODY.rows, BODY.columns), or a stack of those."""
 
 NOT_THEIRS = -100.0

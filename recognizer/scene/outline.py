@@ -16,7 +16,7 @@ from recognizer.scene.sight import Sight, depths_towards, pixels_towards
 from recognizer.scene.sighting import Sighting
 from sensors.frame import Frame
 
-Ball = tuple[ArrayLike, float]
+type Ball = tuple[ArrayLike, float]
 """A centre in the room frame, and a radius."""
 
 EVERYWHERE = (0.0, 0.0, 0.0, math.inf)

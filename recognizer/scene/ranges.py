@@ -12,7 +12,7 @@ from models.relief import BODY, REACH_M
 from recognizer.scene.kernel import Singles, kernel
 from recognizer.scene.limbs import Cells, box_of
 
-Ranges = NDArray[np.int8]
+type Ranges = NDArray[np.int8]
 """(rows, columns, 2): the nearest and farthest relief, in centimetres."""
 
 SPILL_CELLS = 3  # a fast hand moves this far between two frames

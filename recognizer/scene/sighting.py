@@ -41,7 +41,7 @@ class Sighting:
     def __post_init__(self) -> None:
         self.bearings = _bearings(self.claims, self.axes, self.origin)
 
-    def overlap(self, other: "Sighting") -> float:
+    def overlap(self, other: Sighting) -> float:
         """The share of this body that the other sighting claims too."""
         if not self._in_line_with(other):
             return 0.0
@@ -49,10 +49,10 @@ class Sighting:
             int(np.count_nonzero(self.claims > 0)), 1
         )
 
-    def _claims_of(self, other: "Sighting") -> Cells:
+    def _claims_of(self, other: Sighting) -> Cells:
         return _look_up(self.claims, self.axes, self.origin, other.claims, other.axes, other.origin)
 
-    def _in_line_with(self, other: "Sighting") -> bool:
+    def _in_line_with(self, other: Sighting) -> bool:
         (left, right), (other_left, other_right) = self.bearings, other.bearings
         return left < other_right and other_left < right
 

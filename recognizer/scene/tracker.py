@@ -9,8 +9,8 @@ import numpy as np
 from recognizer.scene.kernel import Floats
 from recognizer.scene.sighting import SURE_LOGIT, Sighting
 
-Examine = Callable[[Floats], Sighting]
-Carry = Callable[[Sighting], Sighting | None]
+type Examine = Callable[[Floats], Sighting]
+type Carry = Callable[[Sighting], Sighting | None]
 
 MAX_PEOPLE = 12
 MAX_TRACK = 65535  # track numbers are painted into 16-bit images

@@ -17,11 +17,11 @@ SHORTEST_S = 0.1
 UNDO_STEPS = 500
 SAME_PERFORMER_M = 0.4
 
-Labels = tuple[Span, ...] | None
+type Labels = tuple[Span, ...] | None
 """In order of time. None is a recording without a labels file, which is not the same as no rows."""
 
 
-def span_of_event(event: "Event", scene: "Scene | None", person: str) -> Span:
+def span_of_event(event: Event, scene: Scene | None, person: str) -> Span:
     """`scene` is the event's moment: among several people, the span says where its performer stood."""
     # A very short one grows backwards, since the next event may start where this one ends.
     start_s = max(min(event.start, round(event.end - SHORTEST_S, 3)), 0)

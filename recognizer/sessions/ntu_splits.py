@@ -50,7 +50,7 @@ def parse_name(text: str) -> ClipName | None:
     return ClipName(*map(int, match.groups())) if match else None
 
 
-def side_of(split: NtuSplit | None, sessions: Sequence["Session"], *, training: bool) -> list["Session"]:
+def side_of(split: NtuSplit | None, sessions: Sequence[Session], *, training: bool) -> list[Session]:
     """The split's training or test sessions. Without a split, all of them."""
     if split is None:
         return list(sessions)

@@ -29,7 +29,7 @@ class Take(Protocol):
     def spans(self) -> Sequence[Span]:
         """In seconds from the first frame. Time that none covers holds no gesture."""
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         """The same frames on every call."""
 
 
@@ -51,7 +51,7 @@ class Session:
         status = self.path.stat()
         return f"{self.path.resolve()} {status.st_size} {status.st_mtime_ns}"
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         with Recording(self.path) as recording:
             yield from recording.frames(wanted)
 

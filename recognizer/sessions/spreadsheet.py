@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 4_000_000
 MAX_ROWS = 100_000
 HEADER_SEARCH_ROWS = 20
 
-Row = dict[str, str]
+type Row = dict[str, str]
 """Cells by their column's name. Both are canonical."""
 
 # What copying from a web page or a right-to-left text brings along unseen.

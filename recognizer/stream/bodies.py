@@ -24,7 +24,7 @@ EARLY_STEPS = 0.25
 MAX_GAP_S = 0.7
 """A person or a stream that is gone for longer starts afresh."""
 
-Parts = tuple[NDArray[np.float32], ...]
+type Parts = tuple[NDArray[np.float32], ...]
 """One step's clouds, as `Subject` lists them."""
 
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 import resources
 
-Singles = NDArray[np.float32]
-Layers = tuple[Singles, ...]
+type Singles = NDArray[np.float32]
+type Layers = tuple[Singles, ...]
 """Each is (outputs, inputs + 1), with the bias last."""
 
 HAND_PITCH_M = 0.006

@@ -15,7 +15,7 @@ from recognizer.teaching.examples import Stretch
 RIDGE = 0.1
 FOLDS = 5
 
-Indices = NDArray[np.int64]
+type Indices = NDArray[np.int64]
 
 
 class Readout(NamedTuple):

@@ -122,7 +122,7 @@ def teach_tracks(tracks: Sequence[Track], labels: Sequence[str], base: Model, ke
         everyday_bounds,
         np.cumsum([everyday_bounds[-1], *vetoes]),
         np.pad(readout.votes, ((0, len(others)), (0, 0))),
-        np.array([*map(rejection.needed_likeness, alike, closest)], np.float32),
+        np.array([*map(rejection.needed_likeness, alike, closest, strict=True)], np.float32),
         with_either_hand(examples, store.metric),
         store.metric,
         usual,

@@ -17,7 +17,7 @@ from recognizer.training.reels import Reel, ReelCutter
 from recognizer.training.targets import Targets, targets_for
 from recognizer.training.tracks import Track
 
-Batch = tuple[list[Tensor], Targets]
+type Batch = tuple[list[Tensor], Targets]
 
 
 class Batches(Dataset[Batch]):

@@ -78,7 +78,7 @@ def fit_forest(
     return Fitted(model, validate(model, held_out) if held_out else None, count)
 
 
-def copy_trees(forest: "RandomForestClassifier", network: Forest) -> None:
+def copy_trees(forest: RandomForestClassifier, network: Forest) -> None:
     for index, tree in enumerate(estimator.tree_ for estimator in forest.estimators_):
         is_leaf, nodes = tree.children_left < 0, np.arange(tree.node_count)
         children = np.where(is_leaf, nodes, [tree.children_left, tree.children_right]).T
@@ -88,11 +88,11 @@ def copy_trees(forest: "RandomForestClassifier", network: Forest) -> None:
         network.votes[index, : tree.n_leaves, forest.classes_] = torch.tensor(tree.value[is_leaf, 0]).half()
 
 
-def _occupied(packed: NDArray[np.uint8]) -> "sparse.csr_array[np.bool_]":
+def _occupied(packed: NDArray[np.uint8]) -> sparse.csr_array[np.bool_]:
     return sparse.csr_array(np.unpackbits(packed, axis=1, bitorder="little").view(np.bool_))
 
 
-def _leaf_numbers(forest: "RandomForestClassifier", samples: object) -> list[NDArray[np.int64]]:
+def _leaf_numbers(forest: RandomForestClassifier, samples: object) -> list[NDArray[np.int64]]:
     """For each tree, the leaf that each sample ends in."""
     return [
         ((estimator.tree_.children_left < 0).cumsum() - 1)[nodes]

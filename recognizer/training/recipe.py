@@ -50,7 +50,7 @@ class Recipe:
     starting_weights: Path | None = None
     """A safetensors file with some of the network's weights. The others start at random."""
 
-    def with_roi_jitter(self, wanted: bool) -> "Recipe":
+    def with_roi_jitter(self, wanted: bool) -> Recipe:
         size_m = (self.augmentation.roi_jitter_m or ROI_JITTER_M) if wanted else 0.0
         return replace(self, augmentation=replace(self.augmentation, roi_jitter_m=size_m))
 

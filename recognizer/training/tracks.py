@@ -42,7 +42,7 @@ class Track:
         """(points, 3) millimetres in the body frame. Mapped, not read, so any amount of data fits."""
         return np.asarray(np.memmap(self.points_path, np.int16, "r")).reshape(-1, 3)
 
-    def resampled(self, from_hz: float, to_hz: float) -> "Track":
+    def resampled(self, from_hz: float, to_hz: float) -> Track:
         """What a pipeline that steps more slowly would have kept."""
         return replace(self, bounds=self.bounds[np.arange(0, len(self), from_hz / to_hz).astype(np.int64)])
 

@@ -47,7 +47,7 @@ class AzureKinect(Camera):
     def count(cls) -> int:
         return int(cls.binding().connected_device_count())
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         k4a = self.binding()
         device = self._open(k4a)
         try:
@@ -92,7 +92,7 @@ class AzureKinect(Camera):
                 "power supply. Run `kinesic doctor`."
             ) from error
 
-    def _stream(self, k4a: ModuleType, device: Any) -> Generator[Frame, None, None]:
+    def _stream(self, k4a: ModuleType, device: Any) -> Generator[Frame]:
         try:
             lens = azure_calibration(device.calibration_raw.encode(), self.mode)
         except SourceError as error:

@@ -27,8 +27,8 @@ class Camera(ABC):
     """The Python binding."""
     driver: ClassVar[str]
     """The native library under the binding."""
-    build_steps: ClassVar[tuple[str, ...]] = ()
-    """Commands to run first, for a binding that pip cannot build unaided."""
+    built_by_hand: ClassVar[bool] = False
+    """For a binding that pip cannot build unaided."""
     usb_ids: ClassVar[tuple[str, ...]]
     needs_usb3: ClassVar[bool] = True
     numbered: ClassVar[bool] = False
@@ -59,9 +59,9 @@ class Camera(ABC):
     @classmethod
     def _install_steps(cls) -> str:
         # Its own interpreter is named, as no other knows a package called kinesic.
-        steps = (*cls.build_steps, f'pip install "kinesic[{cls.kind}]"')
-        commands = ", ".join(f"`{sys.executable} -m {step}`" for step in steps)
-        return f"Install {cls.driver}, then run {commands}. See docs/sensors.md."
+        command = f'{sys.executable} -m pip install "kinesic[{cls.kind}]"'
+        first = f"Build {cls.driver} and {cls.module}" if cls.built_by_hand else f"Install {cls.driver}"
+        return f"{first}, then run `{command}`. See docs/sensors.md."
 
     @classmethod
     @abstractmethod
@@ -69,7 +69,7 @@ class Camera(ABC):
         """How many the driver sees. Raises SourceError if the driver is missing."""
 
     @abstractmethod
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         """See Source.frames."""
 
     @classmethod
@@ -111,7 +111,7 @@ class Camera(ABC):
             "the computer slept. Unplug it and plug it in again."
         )
 
-    def _until_stalled(self, poll: Callable[[], Frame | None]) -> Generator[Frame, None, None]:
+    def _until_stalled(self, poll: Callable[[], Frame | None]) -> Generator[Frame]:
         """The frames that `poll` finds. It waits for about POLL_MS at most."""
         deadline_s = time.monotonic() + FIRST_FRAME_S
         while True:

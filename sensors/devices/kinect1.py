@@ -45,7 +45,7 @@ class Kinect1(Camera):
         with ExitStack() as cleanup:
             return max(0, int(freenect.num_devices(_open_context(freenect, cleanup))))
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         # Not sync_get_depth: that waits for ever on a stalled camera, and prints to standard output.
         freenect = self.binding()
         clock = DeviceClock(ticks_per_s=60_000_000, bits=32, fps=self.fps)

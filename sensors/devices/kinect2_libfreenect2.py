@@ -25,11 +25,8 @@ class Kinect2Libfreenect2(Camera):
     title = "Kinect v2"
     module = "pylibfreenect2"
     driver = "libfreenect2"
+    built_by_hand = True
     usb_ids = ("045e:02c4", "045e:02d8")
-    build_steps = (
-        'pip install "cython<3" "setuptools<81" wheel',
-        "pip install --no-build-isolation pylibfreenect2",
-    )
 
     @classmethod
     def binding(cls) -> ModuleType:
@@ -42,7 +39,7 @@ class Kinect2Libfreenect2(Camera):
     def count(cls) -> int:
         return int(cls.binding().Freenect2().enumerateDevices())
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         freenect2 = self.binding()
         driver = freenect2.Freenect2()  # owns the device, so it must outlive it
         if driver.enumerateDevices() < 1:

@@ -33,7 +33,7 @@ class Kinect2Windows(Camera):
         with cls._open(cls.binding()) as sensor:
             return int(_appears(sensor))
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         kinect = self.binding()
         clock = DeviceClock(ticks_per_s=1_000_000_000, bits=64, fps=self.fps)
         lens = None

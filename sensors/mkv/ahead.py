@@ -3,12 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def read_ahead(
+def read_ahead[Item](
     read: Callable[[int], Item], numbers: Iterable[int], count: int
 ) -> Generator[tuple[int, Item]]:
     """Each number with what `read` gives for it.

@@ -22,7 +22,7 @@ class Track:
     height: int
 
     @classmethod
-    def parse(cls, entry: bytes) -> "Track":
+    def parse(cls, entry: bytes) -> Track:
         fields = dict(ebml.children(entry))
         fields |= ebml.children(fields.get(ebml.VIDEO, b""))
         return cls(

@@ -104,7 +104,7 @@ class Recording:
         """The frame on show at `time_s`: the last one not after it, or the first."""
         return max(0, int(np.searchsorted(self.times_s, time_s + 0.5e-6, side="right")) - 1)
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         """The frames in order. Those not `wanted` are not even read; a damaged one counts as dropped.
 
         Labels and events count from the first frame. So if that is lost, an empty one takes its place.
@@ -180,7 +180,7 @@ class Recording:
         return np.empty((self._track.height, self._track.width), self._track.raw_dtype)
 
     @cached_property
-    def _decoder(self) -> "Decoder":
+    def _decoder(self) -> Decoder:
         from sensors.mkv.ffv1 import Decoder
 
         return Decoder(self._track.width, self._track.height, self._track.ffv1_settings or b"")

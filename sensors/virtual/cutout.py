@@ -8,7 +8,7 @@ from sensors.calibration import Calibration
 from sensors.virtual.mesh import Mesh
 from sensors.virtual.raster import Singles
 
-Depth = NDArray[np.uint16]
+type Depth = NDArray[np.uint16]
 
 JUMP_MM = 80
 UNDERLAP_PX = 12

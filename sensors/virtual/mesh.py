@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 class Mesh(NamedTuple):
@@ -34,7 +34,7 @@ class Placement(NamedTuple):
         matrix[:3, 3] = self.x, 0, self.z
         return matrix
 
-    def moved(self, x: float, z: float, yaw_rad: float = 0.0) -> "Placement":
+    def moved(self, x: float, z: float, yaw_rad: float = 0.0) -> Placement:
         """The place that lies at (x, z) in this one's own frame."""
         cos, sin = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
         return Placement(self.x + cos * x + sin * z, self.z - sin * x + cos * z, self.yaw_rad + yaw_rad)

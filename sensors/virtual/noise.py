@@ -58,7 +58,7 @@ def random_noise(rng: np.random.Generator, structured_light: bool) -> Noise:
         return Noise(
             jitter=rng.uniform(0.6, 3.0),
             near_m=rng.uniform(0.25, 0.5),
-            far_m=rng.choice([4.5, 5.5, 8.0, 12.0]),
+            far_m=float(rng.choice([4.5, 5.5, 8.0, 12.0])),
             reach_m=rng.uniform(9, 24),
             patchiness=rng.uniform(0.1, 0.7),
             edge_holes=rng.uniform(0.1, 1.0),
@@ -68,7 +68,7 @@ def random_noise(rng: np.random.Generator, structured_light: bool) -> Noise:
         structured_light=True,
         jitter=rng.uniform(0.5, 1.8),
         near_m=rng.uniform(0.4, 0.7),
-        far_m=rng.choice([4.0, 6.0, 8.0, 10.0, 10.0]),
+        far_m=float(rng.choice([4.0, 6.0, 8.0, 10.0, 10.0])),
         reach_m=rng.uniform(12, 40),
         patchiness=rng.uniform(0.2, 1.0),
         edge_holes=rng.uniform(0, 0.6),
@@ -76,7 +76,7 @@ def random_noise(rng: np.random.Generator, structured_light: bool) -> Noise:
         ragged_px=rng.uniform(0.4, 1.5),
         shadow_side=int(rng.choice([-1, 1])),
         step_mm=rng.uniform(10, 35) if rng.random() < 0.25 else 1.0,
-        border=rng.choice([0.015, 0.08]),
+        border=float(rng.choice([0.015, 0.08])),
     )
 
 

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from sensors.calibration import Calibration
 from sensors.virtual.mesh import Floats, Mesh
 
-Canvas = NDArray[np.int32]
-Singles = NDArray[np.float32]
-Vector = tuple[float, float, float]
-Plane = tuple[np.float32, np.float32, np.float32]
+type Canvas = NDArray[np.int32]
+type Singles = NDArray[np.float32]
+type Vector = tuple[float, float, float]
+type Plane = tuple[np.float32, np.float32, np.float32]
 
 DEPTH_SHIFT = 16
 BRIGHTNESS_SHIFT = 8

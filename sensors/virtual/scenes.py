@@ -131,7 +131,7 @@ class VirtualKinect:
         """The latest ACTS_KEPT gestures, in stream time. The last may not have ended, or even begun."""
         return tuple(self._show.acts) if self._show else ()
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         return self.stage.frames()
 
     def request(self, label: str) -> None:

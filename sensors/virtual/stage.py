@@ -73,7 +73,7 @@ class Stage:
     camera_id = "virtual"
     live = False
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         for index in itertools.count():
             if index / self.fps >= self.duration_s:
                 return

@@ -69,7 +69,9 @@ def frame_to_decision(name, model, crowds, baseline):
     live = live_model(model, "cpu")
     pipelines, rounds = [Pipeline(live) for _ in crowds], []
     for shares in zip(*(np.array_split(frames, 1 + ROUNDS) for frames in crowds), strict=True):
-        rounds.append([each_ms(lambda _: baseline(), range(1)), *map(steps_ms, pipelines, shares)])
+        rounds.append(
+            [each_ms(lambda _: baseline(), range(1)), *map(steps_ms, pipelines, shares, strict=True)]
+        )
     peer, alone, *others = map(np.concatenate, zip(*rounds[1:], strict=True))  # the first round warms up
     peer_ms, (median, p99) = np.median(peer), np.percentile(alone, [50, 99])
     own = f"{median:.2f} ms; mean {alone.mean():.2f} ms; p99 {p99 / median:.1f} times the median"

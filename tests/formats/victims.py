@@ -128,5 +128,5 @@ def _holds(found, said):
     if isinstance(said, dict):
         return all(name in found and _holds(found[name], value) for name, value in said.items())
     if isinstance(said, list):
-        return len(found) == len(said) and all(map(_holds, found, said))
+        return len(found) == len(said) and all(map(_holds, found, said, strict=True))
     return found == said or (isinstance(said, str) and found.split() == said.split())

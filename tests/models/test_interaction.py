@@ -168,13 +168,15 @@ def test_it_learns_which_way_a_body_moves(design):
 
     network = design.build(1)
     optimiser = torch.optim.Adam(network.parameters(), 0.002)
-    for update in range(60):
+    cooling = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, 90)  # lets the batch norms settle
+    for update in range(90):
         encoded, classes = examples(range(8 * update, 8 * update + 8))
         optimiser.zero_grad()
         functional.cross_entropy(
             network(encoded, network.empty_memory(8), 4).logits[:, 0], classes
         ).backward()
         optimiser.step()
+        cooling.step()
     encoded, classes = examples(range(1000, 1020))
     assert torch.equal(network.eval()(encoded, network.empty_memory(20), 4).logits[:, 0].argmax(1), classes)
 

@@ -74,7 +74,7 @@ class CloudView(gl.GLViewWidget):  # type: ignore[misc]  # pyqtgraph has no type
         self._handles.setVisible(bool(zones) and self.from_above)
         if zones:
             strength = [1.0 if index == selected and self.from_above else 0.6 for index in range(len(zones))]
-            ends, colours = zip(*map(_box, zones, strength), strict=True)
+            ends, colours = zip(*map(_box, zones, strength, strict=True), strict=True)
             self._boxes.setData(pos=np.concatenate(ends), color=np.concatenate(colours))
             places = [on_floor(place) for zone in zones for place in corners(zone)]
             self._handles.setData(pos=np.array(places), size=_HANDLE_PX * self.devicePixelRatioF())

@@ -12,7 +12,7 @@ from app.window.state.wording import clock, spoken
 from app.window.state.workspace import Workspace
 from recognizer.stream.events import Event
 
-Index = QModelIndex | QPersistentModelIndex
+type Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 

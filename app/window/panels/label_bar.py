@@ -12,7 +12,7 @@ from app.window.state.workspace import Workspace
 from recognizer.sessions.editing import LabelEditor
 from recognizer.sessions.labels import IGNORE, MAX_NAME_CHARACTERS, Span
 
-Edit = Callable[[Replay, LabelEditor], object]
+type Edit = Callable[[Replay, LabelEditor], object]
 _NEAR_S = 0.5
 _MAX_CHOICES = 200
 

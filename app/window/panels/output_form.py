@@ -13,7 +13,7 @@ from app.window.state.wording import spoken
 from app.window.state.workspace import Workspace
 from recognizer.sessions.spreadsheet import canonical_name
 
-OnEdit = Callable[[Sequence[str]], None]
+type OnEdit = Callable[[Sequence[str]], None]
 
 _INDENT_PX = 22
 _NAME_PX = 120
@@ -48,7 +48,7 @@ class OutputForm(QFrame):
             line.setText(text)
             line.setVisible(on and shown and bool(text))
 
-    def _field(self, option: Option) -> "ListField | GestureFields":
+    def _field(self, option: Option) -> ListField | GestureFields:
         def edited(texts: Sequence[str]) -> None:
             outputs = self._workspace.outputs
             outputs.switch(self._name, outputs.is_on(self._name), {option.name: texts})

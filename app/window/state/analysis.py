@@ -29,9 +29,7 @@ _STALE_S = 0.5
 class Analysis:
     """Only its thread appends, and `times_s` last, so the window may read up to that length at any time."""
 
-    def __init__(
-        self, recording: Recording, make_pipeline: Callable[[], "Pipeline"], notices: Notices
-    ) -> None:
+    def __init__(self, recording: Recording, make_pipeline: Callable[[], Pipeline], notices: Notices) -> None:
         self.times_s = array("d")
         self._best_scores = array("f")
         self._best_labels = array("H")
@@ -47,7 +45,7 @@ class Analysis:
         )
         self._thread.start()
 
-    def at(self, time_s: float) -> tuple["Scene | None", Scores]:
+    def at(self, time_s: float) -> tuple[Scene | None, Scores]:
         """What the pipeline knew at that time; nothing if it has not come that far."""
         index = bisect.bisect_right(self.times_s, time_s + ROUNDING_S) - 1
         if index < 0 or time_s > self.reached_s + _STALE_S:
@@ -71,7 +69,7 @@ class Analysis:
         self._cancelled = True
         self._thread.join()
 
-    def _run(self, recording: Recording, make_pipeline: Callable[[], "Pipeline"], notices: Notices) -> None:
+    def _run(self, recording: Recording, make_pipeline: Callable[[], Pipeline], notices: Notices) -> None:
         with notices.reporting():
             from recognizer.stream.pipeline import run
 
@@ -87,7 +85,7 @@ class Analysis:
                     self.reached_s = step.time_s
         self.running = False
 
-    def _keep(self, step: "Step") -> None:
+    def _keep(self, step: Step) -> None:
         score, label = max(
             ((float(s.max()), int(s.argmax())) for s in step.scores.values()), default=(0.0, 0)
         )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Booth:
     """Everything returns at once."""
 
-    def __init__(self, live: Callable[[], "Live | None"], chores: Chores, notices: Notices) -> None:
+    def __init__(self, live: Callable[[], Live | None], chores: Chores, notices: Notices) -> None:
         self.gestures: tuple[str, ...] = ()
         """Those named so far."""
         self.previews: dict[str, Preview] = {}
@@ -66,7 +66,7 @@ class Booth:
         self.name(course.plan.gestures)
         live.guide(studio)
 
-    def _conclude(self, live: "Live", studio: Studio) -> None:
+    def _conclude(self, live: Live, studio: Studio) -> None:
         self.finished = studio if studio.recorder.written else None
         live.guide(None)
         if studio.problem:

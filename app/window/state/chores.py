@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from app.window.state.notices import Notices
 
-Chore = Callable[[], object]
+type Chore = Callable[[], object]
 
 
 class Chores:

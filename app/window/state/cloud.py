@@ -25,7 +25,7 @@ _LIGHT = (0.42, -0.55, -0.72)  # towards the lamp, in the camera's frame: above 
 _ROOM_TINT = (0.30, 0.35, 0.44)
 _FADE_M = 9.0
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 
 class Body(NamedTuple):

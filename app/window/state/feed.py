@@ -20,13 +20,13 @@ ROUNDING_S = 0.001
 CAPTION_S = 2.0
 """How long a gesture's name stays up."""
 
-Scores = Mapping[int, NDArray[np.float32]]
+type Scores = Mapping[int, NDArray[np.float32]]
 """For each watched track, a score for each of the model's labels."""
 
 
 class Moment(NamedTuple):
     frame: Frame
-    scene: "Scene | None"
+    scene: Scene | None
     """None until the pipeline has seen this frame or one just before it."""
 
 

@@ -49,8 +49,8 @@ class Made:
     warnings: tuple[str, ...] = ()
 
 
-News = Update | Made | Summary
-Tell = Callable[[News], None]
+type News = Update | Made | Summary
+type Tell = Callable[[News], None]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Lesson(ABC):
     def give(self, out: Path, tell: Tell) -> None:
         """Write the model to `out`, then test it."""
 
-    def _report(self, model: "Model", tell: Tell, remark: str) -> None:
+    def _report(self, model: Model, tell: Tell, remark: str) -> None:
         from recognizer.evaluation.evaluate import evaluate
 
         split = self.split()
@@ -118,7 +118,7 @@ class Training(Lesson):
         from recognizer.training.train import train
         from recognizer.training.work_folder import work_folder
 
-        def show(now: "Progress") -> None:
+        def show(now: Progress) -> None:
             tell(
                 Update(
                     now.stage, now.done, now.total, now.loss, now.validation.f1 if now.validation else None
@@ -137,7 +137,7 @@ class Training(Lesson):
 
 def give_in_process(
     lesson: Lesson, out: Path, cancelled: Callable[[], bool], hurried: Callable[[], bool]
-) -> Generator[News, None, None]:
+) -> Generator[News]:
     """What the process tells, until it is done or cancelled. Raises DataError if it fails."""
     context = multiprocessing.get_context("spawn")
     news, its_end = context.Pipe(duplex=False)
@@ -153,7 +153,7 @@ def give_in_process(
                 if isinstance(told := news.recv(), DataError):
                     raise told
                 yield cast(News, told)
-    except (EOFError, BrokenPipeError):
+    except EOFError, BrokenPipeError:
         process.join()
         if process.exitcode:
             raise DataError(

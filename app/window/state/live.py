@@ -53,7 +53,7 @@ class Live:
         chores: Chores,
         saves: Chores,
         notices: Notices,
-        pass_on: Callable[["Live", "Step"], None],
+        pass_on: Callable[[Live, Step], None],
     ) -> None:
         self.source, self.spec, self.mode = source, spec, mode
         self.simulated = is_virtual(spec)
@@ -125,7 +125,7 @@ class Live:
         pair = model is not None and model.subject is Subject.PAIR
         return Excerpt(self._ring.snapshot(), self.source.fps, self._camera_id, self.zones.zones, pair, ago_s)
 
-    def recognise(self, model: "LiveModel", sensitivity: float) -> None:
+    def recognise(self, model: LiveModel, sensitivity: float) -> None:
         from recognizer.stream.pipeline import Pipeline
         from recognizer.stream.worker import InferenceWorker
 
@@ -149,7 +149,7 @@ class Live:
     def toggle_recording(self) -> None:
         self._chores.do(self.recorder.finish if self.recorder else self._start_recording)
 
-    def guide(self, studio: "Studio | None") -> None:
+    def guide(self, studio: Studio | None) -> None:
         """While a studio has the frames, gestures are only examples: no event is shown or passed on."""
         self.studio, self.recorder = studio, studio.recorder if studio else None
         if studio:
@@ -168,7 +168,7 @@ class Live:
         self._pass_on_room()
 
     def _pass_on_room(self) -> None:
-        def change(pipeline: "Pipeline") -> None:
+        def change(pipeline: Pipeline) -> None:
             pipeline.finder.zones, pipeline.finder.empty_room = self.zones.zones, self.empty_room.frame
 
         if self.worker:
@@ -180,7 +180,7 @@ class Live:
         if problem is None and self.source.camera_id != self._camera_id:  # its serial number is known now
             self._recall_room()
 
-    def _on_step(self, step: "Step") -> None:
+    def _on_step(self, step: Step) -> None:
         if (studio := self.studio) and self.worker and self.worker.frame:
             studio.push(self.worker.frame, step.scene)
             step = replace(step, events=())

@@ -78,10 +78,10 @@ class Outlets:
         self._dispatcher.everyone = everyone
         self._saves.do(lambda: update_settings(everyone=everyone))
 
-    def spot_of(self, live: "Live") -> Spot:
+    def spot_of(self, live: Live) -> Spot:
         return self._spots.get(live.source.camera_id) or default_spot(live.zones.zones)
 
-    def move_spot(self, live: "Live", spot: Spot | None, *, remember: bool = True) -> None:
+    def move_spot(self, live: Live, spot: Spot | None, *, remember: bool = True) -> None:
         """None puts it back where it was at first."""
         camera_id = live.source.camera_id
         others = {other: kept for other, kept in self._spots.items() if other != camera_id}
@@ -89,7 +89,7 @@ class Outlets:
         if remember:
             self._saves.do(lambda: update_settings(spots=self._spots))
 
-    def push(self, live: "Live", step: "Step") -> None:
+    def push(self, live: Live, step: Step) -> None:
         self._dispatcher.push(step, self.spot_of(live), may_act_as_user=not self._why_hands_off())
 
     def close(self) -> None:

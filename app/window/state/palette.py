@@ -2,7 +2,7 @@
 
 import colorsys
 
-Rgb = tuple[float, float, float]
+type Rgb = tuple[float, float, float]
 
 _PEOPLE: tuple[Rgb, ...] = (
     (0.30, 0.86, 0.78),

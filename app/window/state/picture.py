@@ -38,7 +38,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    cloud: "Cloud"
+    cloud: Cloud
     figures: tuple[Figure, ...]
     floor_m: float
     """The display z of the floor; a guess when the camera sees none."""

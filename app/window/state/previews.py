@@ -17,7 +17,7 @@ _PAIR_TURN_RAD = 0.25
 _MOVES_M = 0.15
 _LIMB_ENDS = (Joint.LEFT_HAND, Joint.RIGHT_HAND, Joint.LEFT_FOOT, Joint.RIGHT_FOOT)
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 
 class Sign(NamedTuple):

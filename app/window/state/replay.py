@@ -43,7 +43,7 @@ class Replay:
     def path(self) -> Path:
         return self.recording.path
 
-    def recognise(self, model: "LiveModel", sensitivity: float) -> None:
+    def recognise(self, model: LiveModel, sensitivity: float) -> None:
         """Go through the file, unless that was done with these very settings."""
         if (model, sensitivity) != (self._model, self._sensitivity):
             self._model, self._sensitivity = model, sensitivity
@@ -96,7 +96,7 @@ class Replay:
         if model is None:
             return
 
-        def make_pipeline() -> "Pipeline":
+        def make_pipeline() -> Pipeline:
             from recognizer.stream.pipeline import Pipeline
 
             return Pipeline(model, zones=zones, sensitivity=sensitivity)

@@ -17,7 +17,7 @@ CORNER_REACH_M = 0.2
 RANGE_M = 15.0
 """Further than any Kinect sees."""
 
-Place = tuple[float, float]
+type Place = tuple[float, float]
 
 
 class _Drag(NamedTuple):

@@ -93,4 +93,4 @@ def mistakes(outcomes: Iterable[Outcome]) -> str:
 def markdown(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(header, *lines, strict=True)]
     rows = [header, ["-" * width for width in widths], *lines]
-    return "".join("| " + " | ".join(map(str.ljust, row, widths)) + " |\n" for row in rows)
+    return "".join("| " + " | ".join(map(str.ljust, row, widths, strict=True)) + " |\n" for row in rows)

@@ -26,7 +26,7 @@ CLIP_TURN_DEG = 45
 AT_A_DISTANCE = ("handshake", "give", "push", "punch", "kick")
 """Each half of these can be done into the air."""
 
-Maker = Callable[[np.random.Generator], RenderedTake]
+type Maker = Callable[[np.random.Generator], RenderedTake]
 
 
 def seeded_takes(kinds: Iterable[tuple[int, Maker]], size: float, seed: int) -> list[list[RenderedTake]]:

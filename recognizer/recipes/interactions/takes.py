@@ -52,7 +52,7 @@ class RenderedTake:
     def spans(self) -> Sequence[Span]:
         return [Span(*act, "rendered") for act in self.motions[0].acts]
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         return self.stage().frames(wanted)
 
     def stage(self) -> Stage:

@@ -58,7 +58,7 @@ class RealBodies(NamedTuple):
     landmarks: Floats
     """(n, 3, 3), in that camera's frame."""
 
-    def some(self, rng: np.random.Generator, count: int) -> "RealBodies":
+    def some(self, rng: np.random.Generator, count: int) -> RealBodies:
         chosen = rng.choice(len(self.uprights), count)
         return RealBodies(self.depths_mm[chosen], self.uprights[chosen], self.landmarks[chosen])
 

@@ -21,7 +21,7 @@ WARM_UP = 0.05
 REDRAW_STEPS = 50
 EASY_ODDS = (0.04, 0.15)  # of a solved negative and a solved positive, against 1 for a mistake
 
-Report = Callable[[str], None]
+type Report = Callable[[str], None]
 
 
 def fit(

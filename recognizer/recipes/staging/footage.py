@@ -18,7 +18,7 @@ from recognizer.sessions.importers.research import CALIBRATION, ClipFile, read_m
 from sensors.calibration import Floats
 from sensors.frame import Frame
 
-Depth = NDArray[np.uint16]
+type Depth = NDArray[np.uint16]
 
 CACHED_CLIPS = 512  # about 1 MB each; a person of UTD-MHAD has 108
 NECK, TORSO, WRISTS, ANKLES = 1, [1, 2, 3], [6, 10], [14, 18]  # in UTD-MHAD's skeleton

@@ -29,7 +29,7 @@ class JoinedTake:
     def spans(self) -> Sequence[Span]:
         return self.montage.spans
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         for index in range(math.ceil(self.montage.duration_s * self.fps)):
             if wanted(timestamp_us := round(index * 1e6 / self.fps)):
                 yield Frame(_moved(*self.montage.at(index / self.fps)), timestamp_us, CALIBRATION)

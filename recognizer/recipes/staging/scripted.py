@@ -44,7 +44,7 @@ class ScriptedTake:
     def spans(self) -> Sequence[Span]:
         return [Span(*act, self.person, *self._place_at(act.start_s)[:2]) for act in self.motion.acts]
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         return self.stage().frames(wanted)
 
     def stage(self) -> Stage:
@@ -77,5 +77,5 @@ class EmptyTake:
     def identity(self) -> str:
         return repr(self)
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         return self.setting.furnished([], [], self.seed, self.duration_s).frames(wanted)

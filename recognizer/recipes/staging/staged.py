@@ -63,7 +63,7 @@ class StagedTake:
             replace(span, label=images.get(span.label, span.label), x=x, z=z) for span in self.montage.spans
         ]
 
-    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame, None, None]:
+    def frames(self, wanted: Wanted = every_frame) -> Generator[Frame]:
         return self.stage().frames(wanted)
 
     def stage(self) -> Stage:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recognizer.recipes.staging.footage import Clip
 from sensors.calibration import Floats
 
-Frames = NDArray[np.int64]
+type Frames = NDArray[np.int64]
 
 TICK_HZ = 30
 HOLD_S = (0.8, 2.0)

@@ -59,20 +59,20 @@ class Marks:
     def takes(self) -> list[Span]:
         return [span for span in self.spans if span.label != IGNORE]
 
-    def settled(self, until_s: float) -> "Marks":
+    def settled(self, until_s: float) -> Marks:
         return replace(self, settled_s=max(self.settled_s, until_s))
 
-    def ignoring(self, until_s: float) -> "Marks":
+    def ignoring(self, until_s: float) -> Marks:
         """Everything since the settled time is of no use."""
         if until_s <= self.settled_s:
             return self
         unused = Span(self.settled_s, until_s, IGNORE, self.person)
         return replace(self, spans=_joined((*self.spans, unused)), settled_s=until_s)
 
-    def with_take(self, span: Span) -> "Marks":
+    def with_take(self, span: Span) -> Marks:
         return replace(self, spans=(*self.spans, span), settled_s=span.end_s)
 
-    def without_last_take(self) -> "Marks":
+    def without_last_take(self) -> Marks:
         last = self.takes[-1]
         unused = Span(last.start_s, last.end_s, IGNORE, self.person)
         return replace(self, spans=_joined(tuple(unused if span is last else span for span in self.spans)))

@@ -95,7 +95,7 @@ class Studio:
     def stop(self) -> None:
         self.recorder.finish()
 
-    def push(self, frame: Frame, scene: "Scene") -> None:
+    def push(self, frame: Frame, scene: Scene) -> None:
         first_us, guide = self.recorder.first_us, self._guide
         if first_us is None or frame.timestamp_us < first_us or not self.recorder.recording:
             return

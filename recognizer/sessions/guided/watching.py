@@ -52,7 +52,7 @@ class Watcher:
         self._last = Sample(Movement(0.0, moving=False, away=False), Framing.GOOD, None)
         self._warning = Framing.GOOD, -math.inf
 
-    def look(self, time_s: float, frame: Frame, scene: "Scene", *, resting: bool) -> Sample:
+    def look(self, time_s: float, frame: Frame, scene: Scene, *, resting: bool) -> Sample:
         """Unless `resting`, a take is under way, and a passer-by does not become its performer."""
         watched = {person.track: person for person in scene.people if person.watched}
         if resting or not self._tracks:
@@ -80,7 +80,7 @@ class Watcher:
         return self._last
 
 
-def _framing(frame: Frame, surface: Surface, person: "Person") -> Framing:
+def _framing(frame: Frame, surface: Surface, person: Person) -> Framing:
     """Legs may be cut off: a desk would hide them too."""
     distance_m, edge_px = math.hypot(*person.centre[::2]), EDGE_M * surface.pixels_per_m
     if distance_m < NEAREST_M:

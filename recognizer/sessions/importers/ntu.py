@@ -1,6 +1,5 @@
 """NTU RGB+D 60 and 120 (Shahroudy and others, 2016; Liu and others, 2019): the two-person classes."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -70,7 +69,7 @@ def _clip_folders(src: Path) -> Iterator[tuple[Path, ClipName]]:
     if name := parse_name(src.name):
         yield src, name
         return
-    for parent, folders, _ in os.walk(src):
+    for parent, folders, _ in src.walk():
         names = {folder: parse_name(folder) for folder in sorted(folders)}
-        yield from ((Path(parent, folder), name) for folder, name in names.items() if name)
+        yield from ((parent / folder, name) for folder, name in names.items() if name)
         folders[:] = [folder for folder, name in names.items() if not name and folder != "__MACOSX"]

@@ -41,7 +41,7 @@ def find_clip_files(src: Path, pattern: str, actions: Sequence[str], example: st
     return list(files.values())
 
 
-def read_mat(path: Path, key: str) -> NDArray[np.generic]:
+def read_mat(path: Path, key: str) -> NDArray[np.number]:
     """One array of a MATLAB file."""
     from scipy.io import loadmat
 
@@ -51,7 +51,7 @@ def read_mat(path: Path, key: str) -> NDArray[np.generic]:
         raise DataError(f"{path} is damaged, or no MATLAB file with `{key}`. Download it again.") from error
 
 
-def unmirrored_mm(path: Path, depth: NDArray[np.generic], mm_per_unit: int) -> NDArray[np.uint16]:
+def unmirrored_mm(path: Path, depth: NDArray[np.number], mm_per_unit: int) -> NDArray[np.uint16]:
     """Published (240, 320, frames) depth as (frames, 240, 320) millimetres, unmirrored."""
     depth = np.atleast_3d(depth)  # MATLAB drops the last axis of a single frame
     if depth.shape[:-1] != (240, 320) or depth.size == 0 or depth.dtype.kind not in "iuf":

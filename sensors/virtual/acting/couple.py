@@ -16,7 +16,7 @@ from sensors.virtual.acting.timeline import Timeline
 from sensors.virtual.acting.vectors import Floats, bend_limb, length, rotate, smoothstep, stack, swing, unit
 from sensors.virtual.motion import Act, Motion
 
-Duet = tuple[Motion, Motion]
+type Duet = tuple[Motion, Motion]
 """Two people on one stage. Their motions are equally long and have the same acts."""
 
 SHUFFLE_M = 0.6
@@ -32,7 +32,7 @@ class Stance(NamedTuple):
     """(2,): at 0 a performer faces -z, and at 90 -x."""
 
     @classmethod
-    def apart(cls, gap_m: float, turns_deg: Sequence[float] = (0, 0)) -> "Stance":
+    def apart(cls, gap_m: float, turns_deg: Sequence[float] = (0, 0)) -> Stance:
         """Along x, around the origin, each turned this far from facing the other."""
         return cls(np.array([[-gap_m / 2, 0], [gap_m / 2, 0]]), np.array([-90.0, 90.0]) + turns_deg)
 

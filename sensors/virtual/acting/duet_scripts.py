@@ -9,7 +9,7 @@ from typing import Any
 from resources import FOLDER
 from sensors.virtual.acting.scripts import Range
 
-Beat = Mapping[str, Any]
+type Beat = Mapping[str, Any]
 """A duration `t`, and key poses under `a`, `b` and `each`."""
 
 INTERACTIONS = (

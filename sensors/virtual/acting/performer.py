@@ -7,7 +7,7 @@ import numpy as np
 REFERENCE_HEIGHT_M = 1.75
 """Scripts and bone lengths are written for a body of this height."""
 
-Seed = int | np.random.Generator
+type Seed = int | np.random.Generator
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Performer:
     seat: float = 1.0
 
     @classmethod
-    def random(cls, seed: Seed, height_m: float | None = None) -> "Performer":
+    def random(cls, seed: Seed, height_m: float | None = None) -> Performer:
         """Anyone from a child of five to a tall adult; one in five is a child."""
         rng = np.random.default_rng(seed)
         if height_m is None:

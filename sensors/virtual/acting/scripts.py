@@ -8,9 +8,9 @@ from typing import Any
 
 from resources import FOLDER
 
-Key = Mapping[str, Any]
+type Key = Mapping[str, Any]
 """A key pose: the controls that change, each a number or a [low, high] range."""
-Range = float | Sequence[float]
+type Range = float | Sequence[float]
 
 GESTURES = (
     "swipe_left",

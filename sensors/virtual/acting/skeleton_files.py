@@ -148,7 +148,7 @@ def _without_t_pose(motion: Motion) -> Motion:
     """Every Kinder-Gator clip opens with the arms held out; it is kept from where they have come down."""
     heights_m = hand_paths(motion)[: len(motion.joints) // 2 + 1, :, Y]
     lower_m, higher_m = heights_m.min(axis=1), heights_m.max(axis=1)
-    down = lower_m < max(lower_m.min() + 0.05, -0.5)
+    down = lower_m < max(float(lower_m.min()) + 0.05, -0.5)
     first = int((down & (np.diff(higher_m, append=np.inf) * motion.fps > -0.15)).argmax())
     return trim(motion, first / motion.fps, motion.duration_s)
 

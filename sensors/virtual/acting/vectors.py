@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
+type Floats = NDArray[np.floating]
 
 
 def dot(a: Floats, b: Floats) -> Floats:

@@ -1,13 +1,12 @@
 """What a person looks like: size, build, clothes, hair and what they carry."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
-Hair = Literal["bald", "short", "full", "long", "bun", "cap"]
-Held = Literal["phone", "cup"]
-Choice = TypeVar("Choice")
+type Hair = Literal["bald", "short", "full", "long", "bun", "cap"]
+type Held = Literal["phone", "cup"]
 
 ADULT_M = 1.75
 CHILD_BELOW_M = 1.48
@@ -42,7 +41,7 @@ class Figure:
 
 
 def random_figure(rng: np.random.Generator, height_m: float, held: Held | None = None) -> Figure:
-    def pick(odds: dict[Choice, float]) -> Choice:
+    def pick[Choice](odds: dict[Choice, float]) -> Choice:
         return list(odds)[rng.choice(len(odds), p=list(odds.values()))]
 
     def albedo(dark_odds: float) -> float:

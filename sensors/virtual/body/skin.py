@@ -14,7 +14,7 @@ from sensors.virtual.body.bones import SIDE, Bone
 from sensors.virtual.body.figure import Figure
 from sensors.virtual.mesh import Floats, Mesh, folds, join, ring, tube_faces
 
-Ring = tuple[float, float, float, float, float, float]
+type Ring = tuple[float, float, float, float, float, float]
 
 SKIN_ALBEDO = 0.55
 BONE, SHARE, X, Y, Z = range(5)

@@ -13,7 +13,7 @@ from sensors.virtual.room.furniture import made
 from sensors.virtual.room.solids import Kit
 from sensors.virtual.stage import Camera
 
-Builders = dict[Callable[[Kit], None], float]
+type Builders = dict[Callable[[Kit], None], float]
 
 ANYWHERE: Builders = {
     furniture.desk: 3,

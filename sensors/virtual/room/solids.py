@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from sensors.virtual.mesh import Floats, Mesh, Placement, folds, join, ring, rotation, tube_faces
 
-Shape = Literal["box", "rod", "pot", "shade", "ball", "cushion", "pad", "leaf", "lump", "coat", "curtain"]
-Triple = tuple[float, float, float]
+type Shape = Literal[
+    "box", "rod", "pot", "shade", "ball", "cushion", "pad", "leaf", "lump", "coat", "curtain"
+]
+type Triple = tuple[float, float, float]
 
 CRUMPLES = 8
 CRUMPLED: dict[Shape, float] = {"lump": 0.13, "coat": 0.09, "curtain": 0.0}
@@ -61,7 +63,7 @@ class Kit:
         size_m = thick_m, math.hypot(x, up, z), thick_m * flatness
         self.solids.append(Solid(shape, centre, size_m, turn, self.albedo))
 
-    def include(self, other: "Kit", place: Placement, up: float = 0.0) -> None:
+    def include(self, other: Kit, place: Placement, up: float = 0.0) -> None:
         yaw = rotation(1, place.yaw_rad)
         for shape, (x, y, z), size_m, turn, albedo in other.solids:
             x, z, _ = place.moved(x, z)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from PySide6.QtMultimedia import QAudioSink
     from PySide6.QtTextToSpeech import QTextToSpeech
 
-Tune = tuple[tuple[float, float], ...]
+type Tune = tuple[tuple[float, float], ...]
 """Each note's hertz and seconds."""
 
 TICK: Tune = ((660, 0.07),)
