@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import torch
 from torch.utils.data import DataLoader
 
-from recognizer.parallel import worker_count
+from recognizer.parallel import ctrl_c_deferred, worker_count
 from recognizer.training.batches import Batch, Batches
 from recognizer.training.targets import Targets
 
 MAX_LOADERS = 12
+MIN_BATCHES_A_LOADER = 25
+"""Each takes seconds to start, as it imports torch."""
 KERNELS_KEPT = 192
 """More than one update uses, so those of a fixed shape stay."""
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
@@ -40,15 +42,26 @@ def feed(batches: Batches, numbers: range, device: torch.device) -> Iterator[Bat
     if device.type == "cpu":
         yield from _in_turns(batches, numbers)
         return
-    workers = min(worker_count(), MAX_LOADERS)
-    loader = DataLoader(
-        batches, batch_size=None, sampler=numbers, num_workers=workers if workers > 1 else 0, pin_memory=True
-    )
-    for encoded, targets in loader:
+    for encoded, targets in from_workers(batches, numbers):
         yield (
             [part.to(device, non_blocking=True) for part in encoded],
             Targets(*(part.to(device, non_blocking=True) for part in targets)),
         )
+
+
+def from_workers(batches: Batches, numbers: range) -> Iterator[Batch]:
+    """Made by other processes, in pinned memory, while a GPU learns from the earlier ones."""
+    workers = min(worker_count(), MAX_LOADERS, len(numbers) // MIN_BATCHES_A_LOADER)
+    loader = DataLoader(
+        batches,
+        batch_size=None,
+        sampler=numbers,
+        num_workers=workers if workers > 1 else 0,
+        multiprocessing_context="spawn" if workers > 1 else None,
+        pin_memory=torch.cuda.is_available(),
+    )
+    with ctrl_c_deferred():
+        return iter(loader)
 
 
 def _in_turns(batches: Batches, numbers: range) -> Iterator[Batch]:

@@ -1,3 +1,4 @@
+import multiprocessing
 import statistics
 from dataclasses import replace
 
@@ -8,8 +9,10 @@ from models.model_file import load_model, save_model
 from recognizer.errors import DataError
 from recognizer.evaluation.evaluate import evaluate
 from recognizer.sessions.labels import Span
-from recognizer.training import fitting
+from recognizer.training import feeding, fitting
+from recognizer.training.batches import Batches
 from recognizer.training.splits import Split, folds_of, split_takes
+from recognizer.training.tracks import prepare_tracks
 from recognizer.training.train import cross_validate, train
 from recognizer.training.trainer import Trainer
 from recognizer.training.whole_clips import whole_clip_accuracy
@@ -103,6 +106,17 @@ def test_a_gesture_that_nobody_was_seen_making_is_named(sessions, tmp_path):
     elsewhere = replace(sessions[0], spans=[Span(1, 2, "bow", "1", x=3, z=9)])
     with pytest.raises(DataError, match="any example of bow"):
         train(Split([elsewhere], [], "nothing"), ["bow"], SMALL["gesture"], tmp_path, quietly)
+
+
+def test_the_workers_that_feed_a_gpu_make_the_same_batches(sessions, prepared, monkeypatch):
+    monkeypatch.setattr(feeding, "worker_count", lambda: 2)
+    recipe, numbers = SMALL["gesture"], range(1, 4 * feeding.MIN_BATCHES_A_LOADER, 2)
+    takes = prepare_tracks(sessions, recipe.design.subject, recipe.step_hz, prepared, lambda *_: None)
+    batches = Batches([track for tracks in takes for track in tracks], LABELS, recipe, 0)
+    fed = feeding.from_workers(batches, numbers)
+    assert len(multiprocessing.active_children()) == 2
+    for number, batch in zip(numbers, fed, strict=True):
+        torch.testing.assert_close(batch, batches[number], rtol=0, atol=0)
 
 
 def test_each_process_of_a_cluster_takes_batches_of_its_own(monkeypatch):
