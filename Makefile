@@ -27,13 +27,12 @@ run: .venv/.installed
 	$(BIN)/kinesic $(ARGS)
 
 test: lint $(SDK)
-	$(XVFB) $(BIN)/pytest $(ARGS)
+	$(XVFB) $(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --platform linux
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 & $(BIN)/mypy --platform linux; linux=$$?; wait $$! && exit $$linux
 	$(BIN)/lint-imports
 
 bench: .venv/.installed-dev
@@ -59,6 +58,7 @@ test-packages:
 		|| $(BIN)/python $(PIP) --retries 1 --index-url $(CPU_TORCH_INDEX) torch \
 		|| echo "No CPU build of torch is within reach, so the larger default one is installed."
 	$(BIN)/python $(PIP) --editable .
+	@$(BIN)/python -m compileall -q app models recognizer resources sensors # as pip does for a wheel
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed | test-packages

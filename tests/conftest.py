@@ -46,13 +46,13 @@ def sdk_folder():
 
 @pytest.fixture(scope="session")
 def run_with_sdk(sdk_folder):
-    """Runs Python there, with Kinesic importable, and returns what it printed."""
+    """Runs Python there, and returns what it printed."""
 
     def run(*arguments):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("K4A_")}
         done = subprocess.run(
             [sdk_folder / "bin" / "python", *map(str, arguments)],
-            env=environment | {"PYTHONPATH": str(ROOT)},
+            env=environment,
             capture_output=True,
             text=True,
         )
@@ -66,3 +66,11 @@ def run_with_sdk(sdk_folder):
 def read_with_sdk(run_with_sdk):
     """What libk4arecord finds in each of some files."""
     return lambda *paths: json.loads(run_with_sdk(ROOT / "tests/sensors/mkv/sdk_reader.py", *paths))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share fixtures, and the window's share the screen's focus: each group has one worker."""
+    for item in items:
+        on_screen = item.path.is_relative_to(ROOT / "tests/app/window")
+        item.add_marker(pytest.mark.xdist_group("screen" if on_screen else str(item.path.relative_to(ROOT))))

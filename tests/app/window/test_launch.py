@@ -110,3 +110,16 @@ def test_ctrl_c_ends_the_start_up_at_once(module, status, session, tmp_path):
     with running(STALLED.format(module), str(session), home=tmp_path) as process:
         assert process.stdout.readline() == "stalled\n"
         assert interrupted(process) == status
+
+
+def test_all_of_torch_can_load_beside_opengl(display):
+    script = """
+from app.window.launch import start_qt
+application = start_qt()
+from pyqtgraph.opengl import GLViewWidget
+view = GLViewWidget()
+view.show()
+application.processEvents()
+import torch._dynamo
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -2,6 +2,7 @@
 
 import importlib.util
 import itertools
+import os
 import sys
 from collections import deque
 from contextlib import closing
@@ -162,14 +163,17 @@ def test_each_camera_is_listed_and_known_by_its_serial_number(k4a):
     assert [open_source(entry.spec).camera_id for entry in entries] == ["azure:000120", "azure:000121"]
 
 
-def test_the_real_sdk_with_no_such_device_gives_one_message(run_with_sdk):
-    script = """
-from sensors.devices.azure import AzureKinect
-from sensors.errors import SourceError
+def test_the_real_sdk_fails_as_the_stand_in_does_and_prints_nothing(k4a, run_with_sdk, monkeypatch):
+    monkeypatch.delenv("K4A_ENABLE_LOG_TO_STDOUT", raising=False)
+    open_source("azure")
+    settings = {name: value for name, value in os.environ.items() if name.startswith("K4A_")}
+    script = f"""
+import os
+os.environ.update({settings})
+import pyk4a
 try:
-    next(AzureKinect(9).frames())
-except SourceError as error:
-    print(error)
+    pyk4a.PyK4A(device_id=pyk4a.connected_device_count(), thread_safe=False).open()
+except pyk4a.K4AException:
+    print("refused")
 """
-    (line,) = run_with_sdk("-c", script).splitlines()
-    assert line.startswith("No Azure Kinect 9 is plugged in.")
+    assert run_with_sdk("-c", script) == "refused\n"
