@@ -32,9 +32,11 @@ def keeping_log() -> Iterator[None]:
     logging.getLogger("app").setLevel(logging.INFO)
     with closing(handler):
         logging.root.addHandler(handler)
+        logging.captureWarnings(True)
         try:
             yield
         finally:
+            logging.captureWarnings(False)
             logging.root.removeHandler(handler)
 
 

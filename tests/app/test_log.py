@@ -18,6 +18,13 @@ def test_a_fault_is_one_line_that_names_the_log_which_holds_the_traceback(kinesi
     assert all(part in text for part in ("Python 3.", "踊り.mkv", "Traceback", info.__file__, line))
 
 
+def test_a_librarys_warning_goes_to_the_log_and_not_the_terminal():
+    script = "import warnings, app.log as log\nwith log.keeping_log():\n    warnings.warn('overridden')"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert not done.stderr
+    assert "overridden" in log_path().read_text()
+
+
 def test_the_log_rotates_and_keeps_the_newest(monkeypatch):
     monkeypatch.setattr(log, "MAX_FILE_BYTES", 1000)
     with keeping_log():
