@@ -23,8 +23,8 @@ from recognizer.recipes.hand import any_arms
 from recognizer.recipes.staging.settings import Setting, close_setting, random_setting
 from recognizer.stream.hand import HAND_PITCH_M, HAND_RADIUS_M, Singles
 from recognizer.training.feeding import keep_large_blocks
+from recognizer.training.precision import half_precision
 from recognizer.training.progress import Progress
-from recognizer.training.trainer import half_precision
 from sensors.virtual.acting.japanese import finger_drill
 from sensors.virtual.acting.rig import HANDS, WRISTS
 from sensors.virtual.acting.scripts import FINGERS

@@ -32,7 +32,7 @@ type Rows = Mapping[str, Sequence[Outcome]]
 
 SEED = 2
 TAKE_S = 30
-MIXED_TAKES, DISTANCE_TAKES, EVERYDAY_TAKES, UTD_TAKES = 20, 10, 8, 1
+MIXED_TAKES, DISTANCE_TAKES, EVERYDAY_TAKES, UTD_TAKES = 60, 10, 8, 1
 DISTANCES_M = {NARROW: (1.5, 2.0, 2.5, 3.0), WIDE: (1.2,)}
 PROBES = ("Bow", "Signal-someone-to-come-here")
 UTD_PEOPLE = ("1", "3", "5", "7")

@@ -18,6 +18,7 @@ from recognizer.parallel import worker_count
 from recognizer.training import cluster
 from recognizer.training.batches import Batch, Batches
 from recognizer.training.feeding import feed, keep_few_kernels, keep_large_blocks
+from recognizer.training.precision import half_precision, without_emulation
 from recognizer.training.recipe import Recipe
 from recognizer.training.schedule import Plateau, Schedule
 from recognizer.training.targets import loss_of
@@ -25,13 +26,6 @@ from recognizer.training.targets import loss_of
 AVERAGED_SHARE = 0.03
 """The model that is kept is a running average over about this share of all updates."""
 MAX_GRADIENT = 2.0
-
-
-def half_precision(device: torch.device) -> torch.autocast:
-    """Off without native support: bfloat16 is then emulated, and many times slower than float32."""
-    on_gpu = device.type == "cuda"
-    native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 class Trainer:
@@ -71,7 +65,8 @@ class Trainer:
             for optimiser in self._optimisers.values():
                 for group in optimiser.param_groups:
                     group["lr"] = recipe.learning_rate * share * self.plateau.rate_share
-                optimiser.step()
+                with without_emulation(self._device):
+                    optimiser.step()
             follow(_floats(self.averaged), _floats(self._network), None)
             self.updates_done += 1
             yield loss.detach()

@@ -12,6 +12,7 @@ from torch.nn import functional
 from models.people_net import SHIFT_UNIT_M, Examiner, Scout
 from models.relief import REACH_M
 from recognizer.recipes.people.examples import OWN, OWN_HAND, Examples
+from recognizer.training.precision import half_precision
 
 CELL_WEIGHTS = (1.0, 1.0, 5.0, 2.0)  # nobody, own, own hand, someone else
 MASK_WEIGHT = 6.0
@@ -60,7 +61,7 @@ def fit(
             relief, labels = relief.flip(2), labels.flip(2)
             shift[:, 0] *= -1
         person = is_person[chosen].float()
-        with torch.autocast(device.type, torch.bfloat16):
+        with half_precision(device):
             logit, found_shift, *claims = (
                 net(relief) if isinstance(net, Scout) else net(relief, origins[chosen])
             )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from models.model_file import load_model, save_model
 from recognizer.errors import DataError
@@ -25,6 +26,11 @@ class CancelledError(Exception):
 
 def quietly(now):
     pass
+
+
+def batches_of(sessions, recipe, folder):
+    takes = prepare_tracks(sessions, recipe.design.subject, recipe.step_hz, folder, lambda *_: None)
+    return Batches([track for tracks in takes for track in tracks], LABELS, recipe, 0)
 
 
 def same_weights(one, other):
@@ -108,11 +114,27 @@ def test_a_gesture_that_nobody_was_seen_making_is_named(sessions, tmp_path):
         train(Split([elsewhere], [], "nothing"), ["bow"], SMALL["gesture"], tmp_path, quietly)
 
 
+@pytest.mark.skipif(torch.cuda.is_available(), reason="about a CPU")
+@pytest.mark.parametrize("native", [False, True])
+def test_bfloat16_is_used_only_where_it_is_native(sessions, prepared, monkeypatch, native):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
+    recipe, seen = SMALL["gesture"], set()
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+            seen.update(getattr(one, "dtype", None) for one in args)
+            return func(*args, **kwargs or {})
+
+    trainer = Trainer(recipe.design.build(len(LABELS)), recipe)
+    with Watch():
+        next(trainer.run(batches_of(sessions, recipe, prepared), until=1))
+    assert (torch.bfloat16 in seen) == native
+
+
 def test_the_workers_that_feed_a_gpu_make_the_same_batches(sessions, prepared, monkeypatch):
     monkeypatch.setattr(feeding, "worker_count", lambda: 2)
     recipe, numbers = SMALL["gesture"], range(1, 4 * feeding.MIN_BATCHES_A_LOADER, 2)
-    takes = prepare_tracks(sessions, recipe.design.subject, recipe.step_hz, prepared, lambda *_: None)
-    batches = Batches([track for tracks in takes for track in tracks], LABELS, recipe, 0)
+    batches = batches_of(sessions, recipe, prepared)
     fed = feeding.from_workers(batches, numbers)
     assert len(multiprocessing.active_children()) == 2
     for number, batch in zip(numbers, fed, strict=True):
