@@ -103,8 +103,6 @@ def start_qt() -> QApplication:
             print(f"{_why_no_display()} {_WITHOUT_WINDOW}", file=sys.stderr, flush=True)
             os._exit(1)
 
-    # torch's CUDA build imports triton in passing, and triton's LLVM crashes beside Mesa's.
-    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     OpenGL.ERROR_CHECKING = False  # it doubles the calls of a redraw
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     qInstallMessageHandler(give_up)
