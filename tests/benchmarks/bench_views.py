@@ -47,8 +47,8 @@ def once_ms(work):
 
 
 def repainted_ms(window, action):
-    """For an action whose result is there at once."""
-    return once_ms(lambda: (action(), window.refresh(), window.repaint()))
+    """For an action whose result is there at once. Qt may put off a `repaint`, but not a `grab`."""
+    return once_ms(lambda: (action(), window.refresh(), window.grab()))
 
 
 def usual(times_ms):
@@ -106,7 +106,7 @@ def replay(window, path, seconds, labels):
         return shown_ms
 
     times_s = np.random.default_rng(0).permutation(np.linspace(0.1, seconds - 1, TRIES))
-    repaint = f"A repaint alone: {figure(np.median([once_ms(window.repaint) for _ in times_s]))} ms"
+    repaint = f"A repaint alone: {figure(np.median([once_ms(window.grab) for _ in times_s]))} ms"
     yield Row(f"{what}: seek", usual([seek_ms(time_s) for time_s in times_s]), repaint)
     yield Row(f"{what}: delete one", usual([edit_ms(own.spans[1]) for _ in times_s]), repaint)
 
